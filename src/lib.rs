@@ -1,0 +1,4 @@
+//! A voice daemon with one promise: a fact is only ever heard or shown in the store's own words.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
