@@ -4,3 +4,5 @@
 #![warn(missing_docs)]
 
 pub mod spoken;
+pub mod http;
+pub mod speech;
