@@ -3,6 +3,11 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-pub mod spoken;
+pub mod cli;
+pub mod config;
+pub mod contract;
 pub mod http;
+pub mod protocol;
 pub mod speech;
+pub mod spoken;
+pub mod store;

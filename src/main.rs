@@ -1,3 +1,5 @@
 //! The `verbatim` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    verbatim::cli::main()
+}

@@ -51,10 +51,7 @@ impl Embedder {
         let mut by_length = BTreeMap::<usize, Vec<_>>::new();
         for (index, text) in texts.iter().enumerate() {
             let tokens = self.tokenize(text).map_err(Error::inference)?;
-            by_length
-                .entry(tokens.len())
-                .or_default()
-                .push((index, tokens));
+            by_length.entry(tokens.len()).or_default().push((index, tokens));
         }
         let mut vectors = vec![Vec::new(); texts.len()];
         for (length, group) in by_length {
@@ -73,10 +70,7 @@ impl Embedder {
 
     // `rten_text::Tokenizer` chains these same three steps, but cannot be shared between threads.
     fn tokenize(&self, text: &str) -> anyhow::Result<Vec<i32>> {
-        let options = BertOptions {
-            lowercase: true,
-            strip_accents: true,
-        };
+        let options = BertOptions { lowercase: true, strip_accents: true };
         let (text, _) = normalizers::Bert::new(options).normalize(text)?;
         let mut tokens = vec![START];
         for word in pre_tokenizers::Bert::new().pre_tokenize(&text)? {
@@ -91,14 +85,8 @@ impl Embedder {
         let shape = tokens.shape();
         let inputs = vec![
             (self.model.node_id("input_ids")?, tokens.into()),
-            (
-                self.model.node_id("attention_mask")?,
-                NdTensor::full(shape, 1).into(),
-            ),
-            (
-                self.model.node_id("token_type_ids")?,
-                NdTensor::full(shape, 0).into(),
-            ),
+            (self.model.node_id("attention_mask")?, NdTensor::full(shape, 1).into()),
+            (self.model.node_id("token_type_ids")?, NdTensor::full(shape, 0).into()),
         ];
         let output = self.model.node_id("last_hidden_state")?;
         let [states] = self.model.run_n(inputs, [output], run_options())?;
@@ -116,18 +104,13 @@ fn read_pieces(path: &Path) -> anyhow::Result<WordPiece> {
         vocab: HashMap<String, u32>,
     }
     let tokenizer: Tokenizer = serde_json::from_slice(&std::fs::read(path)?)?;
-    Ok(WordPiece::from_vocab(
-        tokenizer.model.vocab,
-        Default::default(),
-    ))
+    Ok(WordPiece::from_vocab(tokenizer.model.vocab, Default::default()))
 }
 
 fn mean_direction(states: &[f32]) -> Vec<f32> {
     let mut sum = vec![0.0; Embedder::DIMENSIONS];
     for state in states.chunks(Embedder::DIMENSIONS) {
-        sum.iter_mut()
-            .zip(state)
-            .for_each(|(sum, value)| *sum += value);
+        sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
     }
     let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
     sum.into_iter().map(|value| value / length).collect()
@@ -145,13 +128,8 @@ mod tests {
     fn like_meanings_lie_close_whatever_the_batch() {
         let embedder = Embedder::load(&Models::new(None)).unwrap();
         let long = "tea ".repeat(1000);
-        let texts = [
-            "When do you shut?",
-            "what time do you close",
-            "is it raining now?",
-            "",
-            &long,
-        ];
+        let texts =
+            ["When do you shut?", "what time do you close", "is it raining now?", "", &long];
         let vectors = embedder.embed(&texts).unwrap();
         assert!(dot(&vectors[0], &vectors[1]) > dot(&vectors[0], &vectors[2]) + 0.3);
         for (text, vector) in texts.iter().zip(&vectors) {

@@ -50,10 +50,7 @@ pub enum Error {
 
 impl Error {
     fn file(path: impl Into<PathBuf>, cause: impl ToString) -> Self {
-        Self::File {
-            path: path.into(),
-            cause: cause.to_string(),
-        }
+        Self::File { path: path.into(), cause: cause.to_string() }
     }
 
     fn inference(cause: impl ToString) -> Self {

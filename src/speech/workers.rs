@@ -79,9 +79,7 @@ impl Workers {
         let queued = queue.try_send(Box::new(job)).map_err(|_| Error::Busy);
         async move {
             queued?;
-            result
-                .await
-                .map_err(|_| Error::inference("the job panicked"))
+            result.await.map_err(|_| Error::inference("the job panicked"))
         }
     }
 }
@@ -98,9 +96,7 @@ fn start(name: &str, threads: usize, queue: usize, standing: Option<u8>) -> Sync
     let jobs = Arc::new(Mutex::new(jobs));
     for _ in 0..threads {
         let jobs = jobs.clone();
-        let worker = thread::Builder::new()
-            .name(name.into())
-            .spawn(move || work(&jobs, standing));
+        let worker = thread::Builder::new().name(name.into()).spawn(move || work(&jobs, standing));
         worker.expect("the system can start a thread");
     }
     sender
@@ -145,10 +141,7 @@ mod tests {
         let workers = Workers::new();
         let (release, released) = channel();
         let baking = workers.run(Priority::Bake, move || released.recv().unwrap());
-        workers
-            .run(Priority::Live, move || release.send(7).unwrap())
-            .await
-            .unwrap();
+        workers.run(Priority::Live, move || release.send(7).unwrap()).await.unwrap();
         assert_eq!(baking.await.unwrap(), 7);
     }
 
@@ -157,21 +150,14 @@ mod tests {
         let workers = Workers::new();
         let (_release, released) = channel::<()>();
         let _stuck = workers.run(Priority::Bake, move || released.recv());
-        let mut queued: Vec<_> = (0..40)
-            .map(|_| workers.run(Priority::Bake, || ()))
-            .collect();
+        let mut queued: Vec<_> = (0..40).map(|_| workers.run(Priority::Bake, || ())).collect();
         assert!(matches!(queued.pop().unwrap().await, Err(Error::Busy)));
     }
 
     #[tokio::test]
     async fn a_panic_fails_its_job_alone() {
         let workers = Workers::new();
-        assert!(
-            workers
-                .run(Priority::Bake, || panic!("broken"))
-                .await
-                .is_err()
-        );
+        assert!(workers.run(Priority::Bake, || panic!("broken")).await.is_err());
         assert_eq!(workers.run(Priority::Bake, || 1).await.unwrap(), 1);
     }
 }

@@ -23,11 +23,7 @@ pub(super) const MONTHS: [&str; 12] = [
 pub(super) fn month(word: &str) -> Option<i8> {
     let names = |month: &&str| {
         let short = word.len() == 3 || word.eq_ignore_ascii_case("sept");
-        let name = if short {
-            month.get(..word.len())
-        } else {
-            Some(*month)
-        };
+        let name = if short { month.get(..word.len()) } else { Some(*month) };
         name.is_some_and(|name| name.eq_ignore_ascii_case(word))
     };
     MONTHS.iter().position(names).map(|index| index as i8 + 1)
@@ -45,11 +41,7 @@ pub(super) fn time(hour: i8, minute: i8, pm: Option<bool>) -> Option<Time> {
 }
 
 pub(super) fn show_time(time: Time) -> String {
-    let format = if time.minute() == 0 {
-        "%-I %p"
-    } else {
-        "%-I:%M %p"
-    };
+    let format = if time.minute() == 0 { "%-I %p" } else { "%-I:%M %p" };
     time.strftime(format).to_string()
 }
 

@@ -91,11 +91,7 @@ impl Currency {
             format!("{} {name}", numerals::decimal(n.normalize()))
         };
         let (whole, cents) = (amount.trunc(), amount.fract() * Decimal::ONE_HUNDRED);
-        match self
-            .0
-            .minor
-            .filter(|_| !cents.is_zero() && cents.is_integer())
-        {
+        match self.0.minor.filter(|_| !cents.is_zero() && cents.is_integer()) {
             None => count(amount, self.0.major),
             Some(minor) if whole.is_zero() => count(cents, minor),
             Some(minor) => format!("{} and {}", count(whole, self.0.major), count(cents, minor)),

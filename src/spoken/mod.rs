@@ -23,15 +23,11 @@ pub use words::{singular, words};
 
 /// The rows of a data file, without its blank lines and `#` comments.
 pub(crate) fn rows(data: &str) -> impl Iterator<Item = &str> {
-    data.lines()
-        .map(str::trim)
-        .filter(|row| !row.is_empty() && !row.starts_with('#'))
+    data.lines().map(str::trim).filter(|row| !row.is_empty() && !row.starts_with('#'))
 }
 
 /// The cells of a row that has exactly `N`, separated by `|`.
 pub(crate) fn cells<const N: usize>(row: &str) -> [&str; N] {
     let cells: Vec<&str> = row.split('|').map(str::trim).collect();
-    cells
-        .try_into()
-        .unwrap_or_else(|_| panic!("the built-in row {row:?} needs {N} cells"))
+    cells.try_into().unwrap_or_else(|_| panic!("the built-in row {row:?} needs {N} cells"))
 }

@@ -24,9 +24,8 @@ pub(super) const SMALL: [&str; 20] = [
     "eighteen",
     "nineteen",
 ];
-pub(super) const TENS: [&str; 8] = [
-    "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
-];
+pub(super) const TENS: [&str; 8] =
+    ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 pub(super) const SCALES: [(&str, u64); 5] = [
     ("trillion", 1_000_000_000_000),
     ("billion", 1_000_000_000),

@@ -65,11 +65,7 @@ impl<'a> Amount<'a> {
 
     fn value(&self) -> Option<Decimal> {
         let size = decimal(self.figure)?;
-        Some(if self.negative && !size.is_zero() {
-            -size
-        } else {
-            size
-        })
+        Some(if self.negative && !size.is_zero() { -size } else { size })
     }
 }
 
@@ -80,11 +76,7 @@ fn decimal(figure: &str) -> Option<Decimal> {
             let (mark, fraction) = rest.split_at(1);
             let leads = !whole.contains(['.', ' ', '\'']) && !matches!(whole, "" | "0");
             let thousands = whole.contains(mark) || mark == "," && fraction.len() == 3 && leads;
-            if thousands {
-                (figure, "")
-            } else {
-                (whole, fraction)
-            }
+            if thousands { (figure, "") } else { (whole, fraction) }
         }
         None => (figure, ""),
     };
@@ -99,9 +91,7 @@ fn decimal(figure: &str) -> Option<Decimal> {
     let digits = groups.concat();
     let fits = digits.len() <= numerals::MAX_DIGITS && fraction.len() <= 10;
     let value = Decimal::from_str_exact(&format!("0{digits}.{fraction}0")).ok();
-    value
-        .filter(|_| well_grouped && fits)
-        .map(|n| n.normalize())
+    value.filter(|_| well_grouped && fits).map(|n| n.normalize())
 }
 
 fn money(cell: &str, style: Style) -> Parsed<Decimal> {
@@ -110,9 +100,7 @@ fn money(cell: &str, style: Style) -> Parsed<Decimal> {
     let own = style.currency.code();
     for mark in [amount.before, amount.after] {
         // "US$" and "CA$" name their country.
-        let national = mark
-            .strip_suffix('$')
-            .filter(|c| !c.is_empty() && own.starts_with(c));
+        let national = mark.strip_suffix('$').filter(|c| !c.is_empty() && own.starts_with(c));
         let known = mark.is_empty() || national.is_some() || Some(mark) == style.unit;
         if known || style.currency.is_marked_by(mark) {
             continue;
@@ -141,9 +129,9 @@ fn number(cell: &str, unit: Option<&str>) -> Parsed<Decimal> {
     let amount = Amount::split(cell).filter(|amount| amount.before.is_empty());
     let amount = amount.ok_or_else(unreadable)?;
     match (amount.after, unit) {
-        (written, Some(unit)) if !written.is_empty() && !units::same(written, unit) => Err(
-            format!("is not in the field's unit; write it as a number of {unit}"),
-        ),
+        (written, Some(unit)) if !written.is_empty() && !units::same(written, unit) => {
+            Err(format!("is not in the field's unit; write it as a number of {unit}"))
+        }
         (written, None) if !written.is_empty() => {
             Err("is not a bare number; write only the number, and set the field's unit".into())
         }
@@ -174,17 +162,13 @@ fn time(cell: &str) -> Parsed<Time> {
 
 fn date(cell: &str) -> Parsed<Date> {
     let unreadable = || "is not a date; write it as 2027-03-11 (year, month, day)".to_string();
-    let day = ["T00:00:00", " 00:00:00", " 0:00"]
-        .iter()
-        .find_map(|end| cell.strip_suffix(end));
+    let day = ["T00:00:00", " 00:00:00", " 0:00"].iter().find_map(|end| cell.strip_suffix(end));
     let parts = day.unwrap_or(cell).split(['-', '/', '.', ',', ' ']);
     let parts: Vec<&str> = parts.filter(|part| !matches!(*part, "" | "of")).collect();
     let build = |year: &str, month: &str, day: &str| {
         let year = year.parse().ok().filter(|year| *year >= 1000)?;
         let month = month.parse().ok().or_else(|| calendar::month(month))?;
-        let suffix = ["st", "nd", "rd", "th"]
-            .iter()
-            .find_map(|end| day.strip_suffix(end));
+        let suffix = ["st", "nd", "rd", "th"].iter().find_map(|end| day.strip_suffix(end));
         Date::new(year, month, suffix.unwrap_or(day).parse().ok()?).ok()
     };
     let ([a, b, c] | [_, a, b, c]) = parts[..] else {
@@ -210,10 +194,7 @@ fn phone(cell: &str) -> Parsed<Box<str>> {
     // Spreadsheets guard a leading plus or zero with an apostrophe.
     let number = cell.trim_start_matches('\'');
     let fix = "is not a phone number; write its digits, as 555-0147 or +44 20 7946 0958";
-    SHAPE
-        .is_match(number)
-        .then(|| number.into())
-        .ok_or(fix.into())
+    SHAPE.is_match(number).then(|| number.into()).ok_or(fix.into())
 }
 
 fn code(cell: &str) -> Parsed<Box<str>> {
@@ -247,7 +228,7 @@ fn list(cell: &str) -> Parsed<Box<[Box<str>]>> {
     let vague = ["n/a", "na", "unknown", "tbd", "tbc"].contains(&cell.to_lowercase().as_str());
     if vague || !cell.contains(char::is_alphanumeric) {
         return Err(
-            "is ambiguous; write none for an empty list, or leave it empty if unknown".into(),
+            "is ambiguous; write none for an empty list, or leave it empty if unknown".into()
         );
     }
     Ok(entries)

@@ -18,22 +18,12 @@ static RULES: LazyLock<Vec<(Regex, Speller)>> = LazyLock::new(|| {
     let number = r"(?:[0-9]{1,3}(?:,[0-9]{3})+\b|[0-9]+)(?:\.[0-9]+)?";
     let any = |mut options: Vec<&str>| {
         options.sort_by_key(|option| std::cmp::Reverse(option.len()));
-        options
-            .into_iter()
-            .map(regex::escape)
-            .collect::<Vec<_>>()
-            .join("|")
+        options.into_iter().map(regex::escape).collect::<Vec<_>>().join("|")
     };
     let marks = || Currency::all().flat_map(Currency::marks);
-    let signs = any(marks()
-        .filter(|mark| !mark.contains(char::is_lowercase))
-        .collect());
+    let signs = any(marks().filter(|mark| !mark.contains(char::is_lowercase)).collect());
     let unit = any(units::symbols().collect());
-    let months = any(calendar::MONTHS
-        .iter()
-        .flat_map(|m| [*m, &m[..3]])
-        .chain(["Sept"])
-        .collect());
+    let months = any(calendar::MONTHS.iter().flat_map(|m| [*m, &m[..3]]).chain(["Sept"]).collect());
     let half = r"(?i:([ap])(?:\.m\b\.?|m\b))";
     let rules: [(String, Speller); 19] = [
         (r"\b(?:https?://)?((?:[\w.+-]+@)?(?:[\w-]+\.)+[a-z]{2,}\b(?:/[\w/-]*\w)?)".into(), web_address),
@@ -115,13 +105,8 @@ fn figure(written: &str) -> Option<Decimal> {
 }
 
 fn web_address(found: &Captures) -> Option<String> {
-    let marks = [
-        (".", " dot "),
-        ("@", " at "),
-        ("/", " slash "),
-        ("-", " dash "),
-        ("_", " underscore "),
-    ];
+    let marks =
+        [(".", " dot "), ("@", " at "), ("/", " slash "), ("-", " dash "), ("_", " underscore ")];
     let spell = |address: String, (mark, word)| address.replace(mark, word);
     Some(marks.into_iter().fold(found[1].to_string(), spell))
 }
@@ -134,9 +119,7 @@ fn local_phone(found: &Captures) -> Option<String> {
 
 /// "9-5" is a range, and "12-34-56" is not.
 fn range(found: &Captures) -> Option<String> {
-    found[4]
-        .is_empty()
-        .then(|| format!("{}{} to {}", &found[1], &found[2], &found[3]))
+    found[4].is_empty().then(|| format!("{}{} to {}", &found[1], &found[2], &found[3]))
 }
 
 fn money(mark: &str, written: &str, scale: &str) -> Option<String> {
@@ -194,35 +177,20 @@ fn fraction(found: &Captures) -> Option<String> {
         _ => ordinal(bottom),
     };
     let plural = if top > 1 { "s" } else { "" };
-    let whole = found
-        .get(1)
-        .map_or(String::new(), |m| format!("{} and ", m.as_str()));
+    let whole = found.get(1).map_or(String::new(), |m| format!("{} and ", m.as_str()));
     Some(format!("{whole}{} {part}{plural}", cardinal(top)))
 }
 
 fn measure(found: &Captures) -> Option<String> {
     let amount = figure(&found[1])?;
     // A hyphen makes an adjective, which is singular: "a 12-oz cup".
-    let count = if &found[2] == "-" {
-        Decimal::ONE
-    } else {
-        amount
-    };
-    Some(format!(
-        "{} {}{}",
-        decimal(amount),
-        units::spoken(&found[3], count),
-        &found[4]
-    ))
+    let count = if &found[2] == "-" { Decimal::ONE } else { amount };
+    Some(format!("{} {}{}", decimal(amount), units::spoken(&found[3], count), &found[4]))
 }
 
 fn decade(found: &Captures) -> Option<String> {
     let words = year(found[1].parse().ok()?);
-    Some(
-        words
-            .strip_suffix('y')
-            .map_or(format!("{words}s"), |stem| format!("{stem}ies")),
-    )
+    Some(words.strip_suffix('y').map_or(format!("{words}s"), |stem| format!("{stem}ies")))
 }
 
 /// Digits with no commas are a year if they could be one, and a code if long or led by a zero.

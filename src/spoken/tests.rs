@@ -43,11 +43,7 @@ fn a_doubtful_cell_is_refused_with_its_fix() {
         (Kind::Money, "4-5", "write it as 4.50"),
         (Kind::Money, "12,34,5", "write it as 4.50"),
         (Kind::Number, "5 kg", "set the field's unit"),
-        (
-            Kind::Date,
-            "01/02/2024",
-            "2024-01-02 for January 2, 2024, or 2024-02-01",
-        ),
+        (Kind::Date, "01/02/2024", "2024-01-02 for January 2, 2024, or 2024-02-01"),
         (Kind::Date, "2027-02-30", "not a date"),
         (Kind::Time, "7", "7 AM or 7 PM"),
         (Kind::Time, "17:00 AM", "not a time"),
@@ -65,45 +61,19 @@ fn the_type_decides_the_reading() {
     for (kind, cell, unit, spoken) in [
         (Kind::Money, "35", None, "thirty-five dollars"),
         (Kind::Money, "1.01", None, "one dollar and one cent"),
-        (
-            Kind::Money,
-            "0.75",
-            Some("/lb"),
-            "seventy-five cents per pound",
-        ),
+        (Kind::Money, "0.75", Some("/lb"), "seventy-five cents per pound"),
         (Kind::Number, "3.11", None, "three point one one"),
-        (
-            Kind::Date,
-            "2027-03-11",
-            None,
-            "March eleventh, twenty twenty-seven",
-        ),
+        (Kind::Date, "2027-03-11", None, "March eleventh, twenty twenty-seven"),
         (Kind::Code, "02139", None, "zero two one three nine"),
-        (
-            Kind::Number,
-            "-18",
-            Some("°C"),
-            "minus eighteen degrees Celsius",
-        ),
+        (Kind::Number, "-18", Some("°C"), "minus eighteen degrees Celsius"),
         (Kind::Number, "7 kWh", Some("kWh"), "seven kilowatt hours"),
         (Kind::Number, "1", Some("kg"), "one kilogram"),
         (Kind::Number, "1", Some("bedrooms"), "one bedroom"),
         (Kind::Time, "09:05", None, "nine oh five AM"),
-        (
-            Kind::Phone,
-            "555-0147 x2",
-            None,
-            "five five five, zero one four seven, extension two",
-        ),
+        (Kind::Phone, "555-0147 x2", None, "five five five, zero one four seven, extension two"),
     ] {
-        let style = Style {
-            unit,
-            ..Style::default()
-        };
-        assert_eq!(
-            Value::parse(kind, cell, style).unwrap().spoken(style),
-            spoken
-        );
+        let style = Style { unit, ..Style::default() };
+        assert_eq!(Value::parse(kind, cell, style).unwrap().spoken(style), spoken);
     }
 }
 
@@ -117,31 +87,16 @@ fn free_text_is_spelled_out() {
         ("Kept at -18°C.", "Kept at minus eighteen degrees Celsius."),
         ("7 kWh, 1 kg", "seven kilowatt hours, one kilogram"),
         ("Open 9am-5:30pm.", "Open nine AM to five thirty PM."),
-        (
-            "From 9 a.m. daily, to 6 p.m.",
-            "From nine AM daily, to six PM.",
-        ),
-        (
-            "Dial 911 or 555-0199.",
-            "Dial nine one one or five five five, zero one nine nine.",
-        ),
-        (
-            "$5-$10, or €4,50",
-            "five dollars to ten dollars, or four euros and fifty cents",
-        ),
-        (
-            "Gate B12 on the 3rd floor",
-            "Gate B twelve on the third floor",
-        ),
+        ("From 9 a.m. daily, to 6 p.m.", "From nine AM daily, to six PM."),
+        ("Dial 911 or 555-0199.", "Dial nine one one or five five five, zero one nine nine."),
+        ("$5-$10, or €4,50", "five dollars to ten dollars, or four euros and fifty cents"),
+        ("Gate B12 on the 3rd floor", "Gate B twelve on the third floor"),
         (
             "10% off a 12-oz bag & 1/2 a cake",
             "ten percent off a twelve ounce bag and one half a cake",
         ),
         ("Due Mar 3, 2027", "Due March third, twenty twenty-seven"),
-        (
-            "Write to hi@example.com.",
-            "Write to hi at example dot com.",
-        ),
+        ("Write to hi@example.com.", "Write to hi at example dot com."),
         ("5 in the morning", "five in the morning"),
     ] {
         assert_eq!(spell_out(text), spoken);
@@ -150,10 +105,7 @@ fn free_text_is_spelled_out() {
 
 #[test]
 fn names_fold_to_plain_words() {
-    assert_eq!(
-        words("Joe’s Café-Crème & 2 Ñ"),
-        ["joes", "cafe", "creme", "and", "2", "n"]
-    );
+    assert_eq!(words("Joe’s Café-Crème & 2 Ñ"), ["joes", "cafe", "creme", "and", "2", "n"]);
     for (one, many) in [
         ("cookie", "cookies"),
         ("berry", "berries"),

@@ -35,9 +35,7 @@ impl Unit {
     }
 
     fn named(spelling: &str) -> Option<&'static Self> {
-        UNITS
-            .iter()
-            .find(|unit| unit.spellings().any(|s| s.eq_ignore_ascii_case(spelling)))
+        UNITS.iter().find(|unit| unit.spellings().any(|s| s.eq_ignore_ascii_case(spelling)))
     }
 }
 
@@ -73,8 +71,7 @@ pub(super) fn shown(unit: &str, count: Decimal) -> &str {
             .iter()
             .find_map(|end| unit.ends_with(end).then(|| &unit[..unit.len() - 2]))
             .or_else(|| {
-                unit.strip_suffix('s')
-                    .filter(|s| !s.ends_with(['s', 'u']) && !s.ends_with("ie"))
+                unit.strip_suffix('s').filter(|s| !s.ends_with(['s', 'u']) && !s.ends_with("ie"))
             })
             .unwrap_or(unit),
     }

@@ -89,11 +89,7 @@ impl Value {
             Self::Number(n) => {
                 // Four digits stay together, because they may be a year.
                 let long = n.abs() >= Decimal::from(10_000);
-                let figure = if long {
-                    numerals::grouped(*n)
-                } else {
-                    n.to_string()
-                };
+                let figure = if long { numerals::grouped(*n) } else { n.to_string() };
                 with_unit(figure, style.unit.map(|unit| units::shown(unit, *n)))
             }
             Self::Time(time) => calendar::show_time(*time),
@@ -124,9 +120,9 @@ impl Value {
             }
             Self::Time(time) => calendar::speak_time(*time),
             Self::Date(date) => calendar::speak_date(*date),
-            Self::Phone(number) => numerals::characters(number)
-                .replace("E X T", "extension")
-                .replace('X', "extension"),
+            Self::Phone(number) => {
+                numerals::characters(number).replace("E X T", "extension").replace('X', "extension")
+            }
             Self::Code(code) => numerals::characters(code),
             _ => spell_out(&self.shown(style)),
         }

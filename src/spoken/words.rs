@@ -42,11 +42,7 @@ pub fn singular(word: &str) -> Cow<'_, str> {
     if let Some(stem) = stem("ies", 2).or(stem("ie", 2)) {
         return format!("{stem}y").into();
     }
-    let hissing = |stem: &&str| {
-        ["ch", "sh", "ss", "x", "o"]
-            .iter()
-            .any(|e| stem.ends_with(e))
-    };
+    let hissing = |stem: &&str| ["ch", "sh", "ss", "x", "o"].iter().any(|e| stem.ends_with(e));
     let plain = |stem: &&str| !stem.ends_with(['s', 'u']);
     let folded = stem("es", 3).or(stem("e", 3)).filter(hissing);
     folded.or(stem("s", 3).filter(plain)).unwrap_or(word).into()

@@ -23,11 +23,7 @@ pub struct ModelFile {
 
 impl ModelFile {
     const fn pinned(repository: Repository, path: &'static str, sha256: &'static str) -> Self {
-        Self {
-            repository,
-            path: Cow::Borrowed(path),
-            sha256: Some(sha256),
-        }
+        Self { repository, path: Cow::Borrowed(path), sha256: Some(sha256) }
     }
 
     pub fn url(&self, hub: &str) -> String {

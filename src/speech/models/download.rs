@@ -24,15 +24,10 @@ pub fn download(url: &str, sha256: Option<&str>, path: &Path) -> Result<()> {
     };
     // The blocking client refuses to run on a thread of tokio's, which the caller's may be.
     let fetched = std::thread::scope(|scope| scope.spawn(fetch).join());
-    fetched
-        .expect("a download does not panic")
-        .map_err(|cause| {
-            let _ = fs::remove_file(&part);
-            Error::Download {
-                url: url.to_owned(),
-                cause: format!("{cause:#}"),
-            }
-        })
+    fetched.expect("a download does not panic").map_err(|cause| {
+        let _ = fs::remove_file(&part);
+        Error::Download { url: url.to_owned(), cause: format!("{cause:#}") }
+    })
 }
 
 fn receive(url: &str, path: &Path) -> anyhow::Result<()> {

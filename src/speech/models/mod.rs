@@ -50,10 +50,7 @@ impl Models {
     }
 
     fn fetch(&self, file: &ModelFile) -> Result<PathBuf> {
-        let root = self
-            .folder
-            .clone()
-            .unwrap_or_else(|| self.cache.join("models"));
+        let root = self.folder.clone().unwrap_or_else(|| self.cache.join("models"));
         let path = root.join(file.local_path());
         if self.is_intact(file, &path) {
             return Ok(path);
@@ -89,12 +86,7 @@ impl Models {
     /// warm start from hashing 200 MB, and any write to the model breaks it.
     fn seal(&self, file: &ModelFile, path: &Path) -> io::Result<PathBuf> {
         let metadata = fs::metadata(path)?;
-        let state = (
-            path,
-            metadata.len(),
-            metadata.modified()?,
-            file.repository.revision,
-        );
+        let state = (path, metadata.len(), metadata.modified()?, file.repository.revision);
         let name = hex::encode(Sha256::digest(format!("{state:?}")));
         Ok(self.cache.join("checked").join(name))
     }

@@ -7,11 +7,7 @@ use super::catalog::Repository;
 use super::*;
 
 const FILE: ModelFile = ModelFile {
-    repository: Repository {
-        name: "maker/model",
-        revision: "r1",
-        folder: "model",
-    },
+    repository: Repository { name: "maker/model", revision: "r1", folder: "model" },
     path: std::borrow::Cow::Borrowed("onnx/weights.bin"),
     // Of "hello".
     sha256: Some("2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824"),
@@ -31,25 +27,14 @@ impl Hub {
         let count = requests.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
-                BufReader::new(&stream)
-                    .lines()
-                    .flatten()
-                    .find(String::is_empty);
+                BufReader::new(&stream).lines().flatten().find(String::is_empty);
                 count.fetch_add(1, Ordering::SeqCst);
                 write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\n{body}").unwrap();
             }
         });
         let dir = tempfile::tempdir().unwrap();
-        let models = Models {
-            folder: None,
-            cache: dir.path().into(),
-            hub,
-        };
-        Self {
-            models,
-            requests,
-            dir,
-        }
+        let models = Models { folder: None, cache: dir.path().into(), hub };
+        Self { models, requests, dir }
     }
 
     fn read(&self) -> Result<String> {
@@ -110,15 +95,9 @@ fn the_users_folder_is_only_read() {
     let folder = tempfile::tempdir().unwrap();
     hub.models.folder = Some(folder.path().into());
     let error = hub.read().unwrap_err().to_string();
-    assert!(
-        error.contains("maker/model/resolve/r1/onnx/weights.bin"),
-        "{error}"
-    );
+    assert!(error.contains("maker/model/resolve/r1/onnx/weights.bin"), "{error}");
 
-    create(&folder.path().join("model/weights.bin"))
-        .unwrap()
-        .write_all(b"hello")
-        .unwrap();
+    create(&folder.path().join("model/weights.bin")).unwrap().write_all(b"hello").unwrap();
     assert_eq!(hub.read().unwrap(), "hello");
     assert_eq!(hub.requests(), 0);
 }

@@ -1,0 +1,84 @@
+//! The commands, one to a file. Results go to standard output, and logs to standard error.
+
+mod check;
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::config::{self, Config};
+
+/// A voice daemon that only ever speaks a fact in the store's own words.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    /// The configuration [default: config/verbatim.toml, if it exists]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The store's folder [default: store]
+    #[arg(long, global = true, value_name = "DIR")]
+    store: Option<PathBuf>,
+    /// The folder of recordings and baked clips [default: clips]
+    #[arg(long, global = true, value_name = "DIR")]
+    clips: Option<PathBuf>,
+    /// A folder that already holds the model files [default: download to the user's cache]
+    #[arg(long, global = true, value_name = "DIR", env = "VERBATIM_MODELS")]
+    models: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Validate the store, and report every error at once
+    Check,
+}
+
+impl Cli {
+    fn config(&self) -> anyhow::Result<Config> {
+        let default_path = Some(Path::new(config::DEFAULT_PATH)).filter(|path| path.exists());
+        let mut config =
+            self.config.as_deref().or(default_path).map_or(Ok(Config::default()), Config::read)?;
+        config.store = self.store.clone().unwrap_or(config.store);
+        config.clips = self.clips.clone().unwrap_or(config.clips);
+        config.models = self.models.clone().or(config.models);
+        Ok(config)
+    }
+
+    async fn run(self) -> anyhow::Result<()> {
+        let config = self.config()?;
+        match self.command {
+            Command::Check => check::run(&config),
+        }
+    }
+}
+
+/// Runs the command in the process's arguments.
+#[tokio::main]
+pub async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    // Libraries log whole frames at their finer levels, and frames hold users' words.
+    let filter = EnvFilter::try_from_env("VERBATIM_LOG")
+        .unwrap_or_else(|_| EnvFilter::new("warn,verbatim=info"));
+    let stderr = std::io::stderr;
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(stderr)
+        .with_ansi(stderr().is_terminal())
+        .init();
+    match cli.run().await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let reader_left = error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe);
+            if !reader_left {
+                eprintln!("error: {error:#}");
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

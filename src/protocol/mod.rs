@@ -1,0 +1,5 @@
+//! The wire's types.
+
+mod outcome;
+
+pub use outcome::{Outcome, Via};

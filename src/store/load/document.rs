@@ -1,0 +1,172 @@
+//! A store's file as a tree, and the way back from a key to its line.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+use toml::de::{DeTable, DeValue};
+
+use crate::store::Problem;
+
+/// Holds over a million facts, and is read in seconds.
+const MOST_BYTES: u64 = 128 << 20;
+
+pub(in crate::store) fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
+    let problem = |message: &dyn Display| Problem::new(path, None, message);
+    let size = path.metadata().map_err(|error| problem(&error))?.len();
+    if size > MOST_BYTES {
+        let (size, most) = (size >> 20, MOST_BYTES >> 20);
+        return Err(problem(&format!(
+            "the file is {size} MiB, over the limit of {most} MiB; split it"
+        )));
+    }
+    std::fs::read(path).map_err(|error| problem(&error))
+}
+
+pub(in crate::store) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => Err(Problem::new(
+            path,
+            Some(line_at(&text, at)),
+            "this is not UTF-8 text; save the file as UTF-8",
+        )),
+        None => Ok(text.into_owned()),
+    }
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+}
+
+pub(in crate::store) struct Document {
+    pub path: PathBuf,
+    pub text: String,
+    root: Json,
+}
+
+impl Document {
+    pub fn parse(path: &Path, text: String) -> Result<Self, Vec<Problem>> {
+        let root = if is_json(path) {
+            serde_json::from_str(&text)
+                .map_err(|error| vec![Problem::new(path, Some(error.line()), error)])?
+        } else {
+            let (table, errors) = DeTable::parse_recoverable(&text);
+            let line =
+                |error: &toml::de::Error| error.span().map(|span| line_at(&text, span.start));
+            let mut problems: Vec<_> =
+                errors.iter().map(|e| Problem::new(path, line(e), e.message())).collect();
+            problems.dedup_by_key(|problem| problem.line);
+            if !problems.is_empty() {
+                return Err(problems);
+            }
+            to_json(&DeValue::Table(table.into_inner()))
+        };
+        if !root.is_object() {
+            return Err(vec![Problem::new(
+                path,
+                Some(1),
+                "a store's file is an object; start it with {",
+            )]);
+        }
+        Ok(Self { path: path.to_owned(), text, root })
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { document: self, keys: Vec::new(), json: &self.root }
+    }
+
+    /// The line of the deepest of these keys that is there. It reparses, since only errors ask.
+    fn line_of(&self, keys: &[String]) -> Option<usize> {
+        let mut offset = None;
+        if is_json(&self.path) {
+            for key in keys {
+                let from = offset.unwrap_or(0);
+                offset =
+                    self.text[from..].find(&format!("\"{key}\"")).map(|at| from + at).or(offset);
+            }
+        } else {
+            let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
+            let mut value = &root;
+            for key in keys {
+                let by_position = || value.as_array()?.get(key.parse::<usize>().ok()?);
+                let Some(child) = value.get(key.as_str()).or_else(by_position) else { break };
+                (offset, value) = (Some(child.span().start), child.get_ref());
+            }
+        }
+        offset.map(|offset| line_at(&self.text, offset))
+    }
+}
+
+fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// Decimals and dates stay text, so that no amount ever passes through a float.
+fn to_json(value: &DeValue<'_>) -> Json {
+    match value {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Integer(n) => i64::from_str_radix(n.as_str(), n.radix())
+            .map_or_else(|_| n.as_str().into(), Json::from),
+        DeValue::Float(decimal) => decimal.as_str().into(),
+        DeValue::Boolean(flag) => (*flag).into(),
+        DeValue::Datetime(moment) => moment.to_string().into(),
+        DeValue::Array(entries) => entries.iter().map(|entry| to_json(entry.get_ref())).collect(),
+        DeValue::Table(table) => table
+            .iter()
+            .map(|(key, value)| (key.get_ref().as_ref(), to_json(value.get_ref())))
+            .collect(),
+    }
+}
+
+/// A value in a document, which knows where it stands.
+#[derive(Clone)]
+pub(in crate::store) struct Node<'a> {
+    pub document: &'a Document,
+    keys: Vec<String>,
+    pub json: &'a Json,
+}
+
+impl<'a> Node<'a> {
+    /// The child with this key. One that is not there is null, and stands at its parent's line.
+    pub fn at(&self, key: &str) -> Node<'a> {
+        let json = key
+            .parse::<usize>()
+            .ok()
+            .and_then(|position| self.json.get(position))
+            .unwrap_or(&self.json[key]);
+        Node { document: self.document, keys: [&self.keys[..], &[key.to_owned()]].concat(), json }
+    }
+
+    /// A table's entries.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Node<'a>)>, Problem> {
+        match self.json {
+            Json::Null => Ok(Vec::new()),
+            Json::Object(map) => Ok(map.keys().map(|key| (key.as_str(), self.at(key))).collect()),
+            _ => Err(self.problem(format!(
+                "this is a table of entries; write [{}.ID]",
+                self.keys.join(".")
+            ))),
+        }
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, Problem> {
+        serde_path_to_error::deserialize(self.json).map_err(|error| {
+            let step = |node: Node<'a>, segment: &serde_path_to_error::Segment| {
+                node.at(segment.to_string().trim_matches(['[', ']']))
+            };
+            let message = error
+                .inner()
+                .to_string()
+                .replace("field `", "key `")
+                .replace("a sequence", "a list in [ ]");
+            error.path().iter().fold(self.clone(), step).problem(message)
+        })
+    }
+
+    pub fn problem(&self, message: impl Display) -> Problem {
+        let line = self.document.line_of(&self.keys);
+        Problem::new(&self.document.path, line, format!("{}: {message}", self.keys.join(".")))
+    }
+}
