@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde::Deserialize;
 
+use crate::clips::VoiceConfig;
+
 /// Where the configuration is looked for when no file is named.
 pub const DEFAULT_PATH: &str = "config/verbatim.toml";
 
@@ -18,11 +20,18 @@ pub struct Config {
     pub clips: PathBuf,
     /// A folder that already holds the model files. By default they download to the user's cache.
     pub models: Option<PathBuf>,
+    /// The voice of the clips.
+    pub voice: VoiceConfig,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { store: "store".into(), clips: "clips".into(), models: None }
+        Self {
+            store: "store".into(),
+            clips: "clips".into(),
+            models: None,
+            voice: VoiceConfig::default(),
+        }
     }
 }
 

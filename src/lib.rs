@@ -3,7 +3,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod audio;
 pub mod cli;
+pub mod clips;
 pub mod config;
 pub mod contract;
 pub mod http;

@@ -1,5 +1,6 @@
 //! The commands, one to a file. Results go to standard output, and logs to standard error.
 
+mod bake;
 mod check;
 
 use std::io::IsTerminal;
@@ -35,6 +36,8 @@ struct Cli {
 enum Command {
     /// Validate the store, and report every error at once
     Check,
+    /// Render the clip of every line, check each by ear, and remove stale ones
+    Bake,
 }
 
 impl Cli {
@@ -52,6 +55,7 @@ impl Cli {
         let config = self.config()?;
         match self.command {
             Command::Check => check::run(&config),
+            Command::Bake => bake::run(&config).await,
         }
     }
 }

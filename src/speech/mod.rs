@@ -1,13 +1,17 @@
 //! The local models: their files, the threads that they run on, and one type for each model.
 
 mod embedder;
+mod lazy;
 mod models;
+mod piper;
 mod workers;
 
 use std::path::PathBuf;
 
 pub use embedder::Embedder;
+pub use lazy::Lazy;
 pub use models::Models;
+pub use piper::{Delivery, Piper};
 pub use workers::{Priority, Workers};
 
 /// Why a model could not be fetched, loaded or run.

@@ -55,3 +55,29 @@ pub const MINILM_TOKENIZER: ModelFile = ModelFile::pinned(
     "tokenizer.json",
     "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 );
+
+pub const PIPER: Repository = Repository {
+    name: "rhasspy/piper-voices",
+    revision: "787e2bde51f316fdd6727dbe37b765f37c766413",
+    folder: "piper",
+};
+
+pub const DEFAULT_VOICE: &str = "en_US-ljspeech-medium";
+
+/// The model and the settings of a Piper voice, if `name` is formed like [`DEFAULT_VOICE`].
+pub fn piper_voice(name: &str) -> Option<[ModelFile; 2]> {
+    let [locale, speaker, quality] = name.split('-').collect::<Vec<_>>()[..] else { return None };
+    if !locale.starts_with("en_") || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+    {
+        return None;
+    }
+    let file = |extension, sha256| ModelFile {
+        repository: PIPER,
+        path: format!("en/{locale}/{speaker}/{quality}/{name}.{extension}").into(),
+        sha256: (name == DEFAULT_VOICE).then_some(sha256),
+    };
+    Some([
+        file("onnx", "6f52a751e2349abe7a76735eb09dc1875298c77ea2342ffd2fef79ff81b87f22"),
+        file("onnx.json", "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"),
+    ])
+}
