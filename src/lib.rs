@@ -10,6 +10,7 @@ pub mod config;
 pub mod contract;
 pub mod http;
 pub mod protocol;
+pub mod route;
 pub mod speech;
 pub mod spoken;
 pub mod store;

@@ -1,0 +1,139 @@
+//! How alike two words sound, for names that a recogniser has misspelled.
+//!
+//! The sounds are guessed from the spelling. A changed consonant is costly, so "cherry" is far from
+//! "berry" and "potato" from "tomato", though they are close as letters.
+
+use std::sync::LazyLock;
+
+use crate::spoken::{cells, rows};
+
+static SPELLINGS: LazyLock<Vec<[&str; 3]>> =
+    LazyLock::new(|| rows(include_str!("../data/sounds.txt")).map(cells).collect());
+
+static LIKENESS: LazyLock<Vec<(&[u8], f32)>> = LazyLock::new(|| {
+    let row = |[sounds, cost]: [&'static str; 2]| {
+        (sounds.as_bytes(), cost.parse().expect("a cost is a number"))
+    };
+    rows(include_str!("../data/likeness.txt")).map(cells).map(row).collect()
+});
+
+/// A run of sounds, one byte each.
+#[derive(Clone, Debug, Default)]
+pub struct Sound(Vec<u8>);
+
+impl Sound {
+    /// The sound of some words said together.
+    pub fn of<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut sounds = Vec::new();
+        for word in words.into_iter().filter(|word| word.is_ascii()) {
+            let mut rest = word;
+            while !rest.is_empty() {
+                let (letters, sound) = next_sound(rest, rest.len() == word.len());
+                sounds.extend(sound.bytes());
+                rest = &rest[letters..];
+            }
+        }
+        sounds.dedup();
+        Self(sounds)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The families of its firm consonants. Words that sound alike have the same outline.
+    pub fn outline(&self) -> Vec<u8> {
+        let families = ["pbfv", "tdT", "kgXCSjsz", "mn"];
+        let family =
+            |&sound: &u8| families.iter().position(|family| family.as_bytes().contains(&sound));
+        let mut outline: Vec<u8> =
+            self.0.iter().filter_map(family).map(|family| family as u8).collect();
+        outline.dedup();
+        outline
+    }
+
+    /// An edit distance in which a wholly different consonant costs 1.
+    pub fn distance(&self, other: &Self) -> f32 {
+        let (a, b) = (&self.0, &other.0);
+        let mut row = vec![0.0];
+        for j in 0..b.len() {
+            row.push(row[j] + omission(b, j));
+        }
+        for i in 0..a.len() {
+            let stressed = !a[..i].iter().copied().any(is_vowel);
+            let mut diagonal = row[0];
+            row[0] += omission(a, i);
+            for j in 0..b.len() {
+                let changed = diagonal + change(a[i], b[j], stressed);
+                diagonal = row[j + 1];
+                row[j + 1] = changed.min(diagonal + omission(a, i)).min(row[j] + omission(b, j));
+            }
+        }
+        row[b.len()]
+    }
+}
+
+/// How many of the letters make the next sound, and that sound.
+fn next_sound(rest: &str, starts_word: bool) -> (usize, &str) {
+    let fitting = SPELLINGS.iter().find_map(|&[letters, follows, sound]| {
+        let letters = letters.strip_prefix('^').filter(|_| starts_word).unwrap_or(letters);
+        let after = rest.strip_prefix(letters)?;
+        let fits = match (follows, after.as_bytes()) {
+            ("", _) | ("$", []) => true,
+            ("E", [consonant, b'e'] | [consonant, b'e', b'd']) => !is_vowel(*consonant),
+            (_, [next, ..]) => follows.as_bytes().contains(next),
+            _ => false,
+        };
+        fits.then_some((letters.len(), sound))
+    });
+    fitting.unwrap_or((1, &rest[..1]))
+}
+
+fn is_vowel(sound: u8) -> bool {
+    b"aeiou".contains(&sound.to_ascii_lowercase())
+}
+
+fn change(a: u8, b: u8, stressed: bool) -> f32 {
+    if a == b {
+        return 0.0;
+    }
+    let listed = LIKENESS.iter().find(|(sounds, _)| sounds.contains(&a) && sounds.contains(&b));
+    let listed = listed.map(|&(_, cost)| cost);
+    match (is_vowel(a) && is_vowel(b), stressed) {
+        (true, true) => listed.unwrap_or(0.4),
+        (true, false) => 0.1,
+        (false, _) => listed.unwrap_or(1.0),
+    }
+}
+
+fn omission(sounds: &[u8], at: usize) -> f32 {
+    let after_vowel = at > 0 && is_vowel(sounds[at - 1]);
+    match sounds[at] {
+        b'D' => 0.1,
+        b'r' if after_vowel => 0.2,
+        b'h' | b'w' | b'y' => 0.35,
+        // A last vowel is a whole syllable: "coke" is not "cocoa".
+        sound if is_vowel(sound) && at + 1 == sounds.len() && !after_vowel => 0.7,
+        sound if is_vowel(sound) => 0.3,
+        _ => 1.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mishearings_are_nearer_than_other_words() {
+        let distance = |a: &str, b: &str| Sound::of(a.split(' ')).distance(&Sound::of([b]));
+        for (heard, name) in
+            [("court auto", "cortado"), ("mocker", "mocha"), ("rench", "wrench"), ("ice", "iced")]
+        {
+            assert!(distance(heard, name) < 0.45, "{heard}");
+            assert_eq!(Sound::of(heard.split(' ')).outline(), Sound::of([name]).outline());
+        }
+        for (heard, name) in [("cherry", "berry"), ("potato", "tomato"), ("coke", "cocoa")] {
+            assert!(distance(heard, name) > 0.65, "{heard}");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Mends names that the recogniser misheard, without bending one product into another.
+
+use std::ops::Range;
+
+use super::{Reading, Word};
+use crate::route::english::{Gap, Role, Sound};
+
+/// A name may come apart into this many words: "cap a chino".
+const MOST_PIECES: usize = 3;
+/// A match this far past its allowance is worth asking about, and not worth acting on.
+const DOUBT: f32 = 0.25;
+
+struct Respelling {
+    span: Range<usize>,
+    key: String,
+    /// The distance less the allowance, so zero or less is a safe match.
+    excess: f32,
+}
+
+impl Reading<'_> {
+    pub(super) fn mend_names(&mut self) {
+        let mut start = 0;
+        while start < self.words.len() {
+            self.split_joined(start);
+            let spans =
+                (start + 1..=self.words.len().min(start + MOST_PIECES)).map(|end| start..end);
+            let best = spans
+                .filter_map(|span| self.respell(span))
+                .min_by(|a, b| a.excess.total_cmp(&b.excess));
+            // "A cortado" misheard is better mended from its second word.
+            let next_is_better = |best: &Respelling| {
+                let rest = self.respell(start + 1..best.span.end);
+                rest.is_some_and(|rest| rest.excess <= best.excess + 0.01)
+            };
+            if let Some(Respelling { span, key, excess }) =
+                best.filter(|best| !next_is_better(best))
+            {
+                let bytes = self.words[start].bytes.start..self.words[span.end - 1].bytes.end;
+                let word = Word {
+                    key,
+                    bytes,
+                    role: None,
+                    doubtful: excess > 0.0,
+                    ..self.words[start].clone()
+                };
+                self.words.splice(span, [word]);
+            }
+            start += 1;
+        }
+    }
+
+    /// Whether nothing that the author or English supplies accounts for the word.
+    fn is_strange(&self, word: &Word) -> bool {
+        word.is_content()
+            && !self.index.catalog.knows(&word.key)
+            && self.index.users(&word.key).is_empty()
+    }
+
+    /// Parts "coldbrew" into two words of one name.
+    fn split_joined(&mut self, at: usize) {
+        let word = &self.words[at];
+        if !self.is_strange(word) {
+            return;
+        }
+        let mut halves = (2..word.key.len().saturating_sub(2))
+            .filter_map(|middle| word.key.split_at_checked(middle));
+        if let Some(halves) =
+            halves.find(|&(a, b)| !self.index.catalog.with_all(&[a, b]).is_empty())
+        {
+            let halves = [halves.0, halves.1].map(|half| Word { key: half.into(), ..word.clone() });
+            self.words.splice(at..=at, halves);
+        }
+    }
+
+    fn respell(&self, span: Range<usize>) -> Option<Respelling> {
+        let catalog = &self.index.catalog;
+        let heard = &self.words[span.clone()];
+        let is_whole = heard.iter().skip(1).all(|word| word.gap == Gap::None);
+        let is_loose =
+            |word: &Word| word.role.is_none_or(Role::may_name) && !catalog.names_variant(&word.key);
+        if !is_whole
+            || !heard.iter().any(is_loose)
+            || heard.iter().any(|word| word.is_number || word.cue.is_some())
+        {
+            return None;
+        }
+        let is_strange = heard.iter().any(|word| self.is_strange(word));
+        let beside = [span.start.wrapping_sub(1), span.end].map(|at| self.words.get(at));
+        let beside: Vec<&str> =
+            beside.into_iter().flatten().filter(|w| w.role.is_none()).map(|w| &*w.key).collect();
+        let sound = Sound::of(heard.iter().map(|word| &*word.key));
+
+        let mut best: Option<Respelling> = None;
+        for (key, other) in catalog.sounding_like(&sound) {
+            let distance = sound.distance(other);
+            if distance > 1.5 || heard.iter().any(|word| *word.key == **key) {
+                continue;
+            }
+            let in_company = beside
+                .iter()
+                .any(|&next| next != &**key && !catalog.with_all(&[key, next]).is_empty());
+            let excess = match heard {
+                _ if is_strange => distance - allowance(other.len(), in_company),
+                // A word that the store uses is only bent to finish a name, or joined as it stands.
+                [word] if in_company && !catalog.knows(&word.key) => distance - allowance(0, true),
+                [_, _, ..] if other.len() > 4 && distance < 0.15 => -0.01,
+                _ => continue,
+            };
+            let doubt = if is_strange && (in_company || other.len() > 3) { DOUBT } else { 0.0 };
+            if excess <= best.as_ref().map_or(doubt, |best| best.excess) {
+                best = Some(Respelling { span: span.clone(), key: key.to_string(), excess });
+            }
+        }
+        best
+    }
+}
+
+/// How far a word may be from a name's word. Short words have many neighbours, and another word of
+/// the same name beside it is good evidence.
+fn allowance(sounds: usize, in_company: bool) -> f32 {
+    let alone: f32 = match sounds {
+        ..=3 => 0.01,
+        4 => 0.16,
+        5 => 0.41,
+        6 => 0.61,
+        _ => 0.81,
+    };
+    if in_company { alone.max(0.31) } else { alone }
+}

@@ -1,0 +1,127 @@
+//! The questions that the selector learns from, and the table that finds one said word for word.
+
+use foldhash::HashMap;
+
+use crate::route::english::{ROLES, TOPICS, keys};
+use crate::store::{FieldIx, LineIx, Store};
+
+/// The word that stands for an item, so that one example serves every item.
+pub const MASK: &str = "item";
+
+/// What a question can lead to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    Line(LineIx),
+    Field(FieldIx),
+    OffLimits,
+    /// Something that people ask, and that this store has no answer to.
+    Unknown,
+}
+
+impl Target {
+    pub fn is_safety(self, store: &Store) -> bool {
+        matches!(self, Self::Line(line) if store[line].line.is_safety())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// In the form that [`plain`] gives.
+    pub text: String,
+    pub target: Target,
+    /// It is the author's, and so outranks any built-in example.
+    pub authored: bool,
+    /// It is a question, and not a line's ID or its words.
+    pub is_ask: bool,
+}
+
+/// A text as the selector reads it: lower case, with no punctuation but apostrophes.
+pub fn plain(text: &str) -> String {
+    let text = text.replace("{name}", MASK).replace('’', "'").to_lowercase();
+    let words =
+        text.split(|c: char| !c.is_alphanumeric() && c != '\'').filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// Every example for a store. Where two have the same words, the first is the one to follow.
+pub fn examples(store: &Store) -> Vec<Example> {
+    let mut examples = Vec::new();
+    let mut add = |texts: &[String], target, authored, is_ask| {
+        examples.extend(texts.iter().map(|text| Example {
+            text: plain(text),
+            target,
+            authored,
+            is_ask,
+        }));
+    };
+    let lines = || {
+        store
+            .lines()
+            .iter()
+            .enumerate()
+            .map(|(line, standing)| (Target::Line(LineIx::new(line)), standing))
+    };
+    for (target, standing) in lines().filter(|(_, standing)| standing.line.is_safety()) {
+        add(&standing.asks, target, true, true);
+    }
+    add(&store.off_limits().asks, Target::OffLimits, true, true);
+    for (target, standing) in lines().filter(|(_, standing)| !standing.line.is_safety()) {
+        add(&standing.asks, target, true, true);
+    }
+    for field in store.field_ixs() {
+        add(&store[field].asks, Target::Field(field), true, true);
+    }
+    for (target, standing) in lines() {
+        add(&standing.built_in_asks, target, false, true);
+        if !standing.built_in {
+            add(
+                &[standing.line.id().to_string(), standing.line.shown().into()],
+                target,
+                true,
+                false,
+            );
+        }
+    }
+    for topic in &TOPICS.safety {
+        add(&topic.asks, topic.line(store).map_or(Target::Unknown, Target::Line), false, true);
+    }
+    // A store without items is asked nothing about them.
+    for topic in TOPICS.fields.iter().filter(|_| !store.items().is_empty()) {
+        add(&topic.asks, topic.field(store).map_or(Target::Unknown, Target::Field), false, true);
+    }
+    add(&TOPICS.unknown.asks, Target::Unknown, false, true);
+    examples.retain(|example| !example.text.is_empty());
+    examples
+}
+
+/// The examples by their words, with and without articles.
+pub struct Exact(HashMap<String, Target>);
+
+impl Exact {
+    pub fn new(examples: &[Example]) -> Self {
+        let mut targets = HashMap::default();
+        let forms: Vec<_> =
+            examples.iter().map(|example| (forms(&example.text), example.target)).collect();
+        for form in 0..2 {
+            for (forms, target) in &forms {
+                targets.entry(forms[form].clone()).or_insert(*target);
+            }
+        }
+        targets.remove("");
+        Self(targets)
+    }
+
+    pub fn get(&self, text: &str) -> Option<Target> {
+        forms(text).iter().find_map(|form| self.0.get(form)).copied()
+    }
+}
+
+fn forms(text: &str) -> [String; 2] {
+    let mut keys = keys(text);
+    let whole = keys.join(" ");
+    keys.retain(|key| {
+        key != "please"
+            && (key == "your" || !ROLES.longest(&[key]).is_some_and(|(_, role)| role.is_article()))
+    });
+    [whole, keys.join(" ")]
+}
