@@ -8,6 +8,7 @@ pub mod cli;
 pub mod clips;
 pub mod config;
 pub mod contract;
+pub mod guard;
 pub mod http;
 pub mod protocol;
 pub mod route;

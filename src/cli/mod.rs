@@ -1,7 +1,9 @@
 //! The commands, one to a file. Results go to standard output, and logs to standard error.
 
 mod bake;
+mod cases;
 mod check;
+mod guard;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -38,6 +40,8 @@ enum Command {
     Check,
     /// Render the clip of every line, check each by ear, and remove stale ones
     Bake,
+    /// Judge a model's words against the store, and explain each verdict
+    Guard(guard::Args),
 }
 
 impl Cli {
@@ -55,6 +59,7 @@ impl Cli {
         let config = self.config()?;
         match self.command {
             Command::Check => check::run(&config),
+            Command::Guard(args) => guard::run(&config, args),
             Command::Bake => bake::run(&config).await,
         }
     }

@@ -2,9 +2,10 @@
 
 use std::{fmt, str::FromStr, sync::LazyLock};
 
+use foldhash::HashSet;
 use rust_decimal::Decimal;
 
-use super::{cells, numerals, rows};
+use super::{cells, numerals, rows, words};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Names {
@@ -27,6 +28,35 @@ static CURRENCIES: LazyLock<Vec<Names>> = LazyLock::new(|| {
         })
         .collect()
 });
+
+static MARKS: LazyLock<HashSet<String>> =
+    LazyLock::new(|| Currency::all().flat_map(Currency::marks).map(str::to_lowercase).collect());
+
+/// Whether a folded token is any currency's symbol, code or name.
+pub(super) fn is_mark(token: &str) -> bool {
+    MARKS.contains(token)
+}
+
+/// Whether a folded token is a symbol or a code, which may stand before its amount.
+pub(super) fn is_sign(token: &str) -> bool {
+    // The Turkish lira's code is also a verb.
+    let signs = |names: &Names| names.symbol == token || names.code.eq_ignore_ascii_case(token);
+    is_mark(token) && token != "try" && CURRENCIES.iter().any(signs)
+}
+
+/// Whether "a" before this word makes an amount: "a dollar", but not "a real".
+pub(super) fn is_everyday_name(word: &str) -> bool {
+    matches!(word, "dollar" | "buck" | "euro" | "quid")
+}
+
+/// Whether a folded token names a hundredth of any currency.
+pub(super) fn is_hundredth(token: &str) -> bool {
+    static NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
+        let names = CURRENCIES.iter().filter_map(|names| names.minor).flatten();
+        names.flat_map(words).chain(["¢".into()]).collect()
+    });
+    NAMES.contains(token)
+}
 
 /// A currency, parsed from its ISO 4217 code. The default is the US dollar.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

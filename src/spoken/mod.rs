@@ -1,13 +1,16 @@
 //! Typed values to words, and words to values.
 //!
 //! A [`Value`] is parsed from a cell of the store, and has a shown form ("$4.95") and a spoken
-//! form ("four dollars and ninety-five cents"). [`spell_out`] gives free text the same treatment.
+//! form ("four dollars and ninety-five cents"). [`spell_out`] gives free text the same treatment,
+//! and [`read`] goes the other way, from written or spoken text to the figures in it.
 
 mod calendar;
 mod currency;
 mod numerals;
 mod parse;
+mod read;
 mod spell;
+mod tokens;
 mod units;
 mod value;
 mod words;
@@ -17,7 +20,9 @@ mod tests;
 
 pub use currency::{Currency, UnknownCurrency};
 pub use parse::ParseError;
+pub use read::{Figure, Form, Reading, Settling, digits_at, figures, read};
 pub use spell::spell_out;
+pub use tokens::{Gap, Token, tokens};
 pub use value::{Kind, Style, Value};
 pub use words::{singular, words};
 

@@ -2,9 +2,13 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use rust_decimal::Decimal;
 
-use super::{cells, rows};
+use super::{cells, rows, tokens};
+
+/// The most tokens in a unit's spelling.
+pub(super) const MAX_WORDS: usize = 3;
 
 /// A unit under all of its spellings.
 #[derive(Debug, PartialEq)]
@@ -35,8 +39,29 @@ impl Unit {
     }
 
     fn named(spelling: &str) -> Option<&'static Self> {
-        UNITS.iter().find(|unit| unit.spellings().any(|s| s.eq_ignore_ascii_case(spelling)))
+        BY_SPELLING.get(&key(spelling)).copied()
     }
+}
+
+static BY_SPELLING: LazyLock<HashMap<String, &Unit>> = LazyLock::new(|| {
+    let spellings =
+        |unit: &'static Unit| unit.spellings().map(move |spelling| (key(spelling), unit));
+    UNITS.iter().flat_map(spellings).collect()
+});
+
+fn key(spelling: &str) -> String {
+    tokens(spelling).into_iter().map(|token| token.text).collect()
+}
+
+/// The whole singular name of a known unit.
+pub(super) fn name(spelling: &str) -> Option<&'static str> {
+    Unit::named(spelling).map(|unit| unit.one)
+}
+
+/// The unit that these tokens, run together, name when they follow a figure in a sentence.
+pub(super) fn after_figure(tokens: &str) -> Option<&'static str> {
+    let unit = BY_SPELLING.get(tokens).filter(|_| !matches!(tokens, "in" | "a" | "s"));
+    unit.map(|unit| unit.one)
 }
 
 /// The symbols that are safe to expand after a figure in free text.
