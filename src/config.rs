@@ -6,6 +6,9 @@ use anyhow::Context;
 use serde::Deserialize;
 
 use crate::clips::VoiceConfig;
+use crate::dialog::DialogConfig;
+use crate::model::ModelConfig;
+use crate::server::ServerConfig;
 
 /// Where the configuration is looked for when no file is named.
 pub const DEFAULT_PATH: &str = "config/verbatim.toml";
@@ -20,6 +23,14 @@ pub struct Config {
     pub clips: PathBuf,
     /// A folder that already holds the model files. By default they download to the user's cache.
     pub models: Option<PathBuf>,
+    /// Whether the daemon bakes every clip in the background. Otherwise each is made on first use.
+    pub bake: bool,
+    /// Where the daemon listens, and who may connect.
+    pub server: ServerConfig,
+    /// Who chooses the fact IDs.
+    pub model: ModelConfig,
+    /// How long a conversation waits.
+    pub dialog: DialogConfig,
     /// The voice of the clips.
     pub voice: VoiceConfig,
 }
@@ -30,6 +41,10 @@ impl Default for Config {
             store: "store".into(),
             clips: "clips".into(),
             models: None,
+            bake: true,
+            server: ServerConfig::default(),
+            model: ModelConfig::default(),
+            dialog: DialogConfig::default(),
             voice: VoiceConfig::default(),
         }
     }
@@ -38,7 +53,14 @@ impl Default for Config {
 impl Config {
     /// Reads a configuration file.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let read = || anyhow::Ok(toml::from_str(&std::fs::read_to_string(path)?)?);
+        let read = || {
+            let text = crate::store::decode(path, &std::fs::read(path)?)?;
+            // The parser's own report quotes the line, where someone may have pasted a key.
+            toml::from_str(&text).map_err(|error| {
+                let before = error.span().map_or("", |span| &text[..span.start]);
+                anyhow::anyhow!("line {}: {}", before.split('\n').count(), error.message())
+            })
+        };
         read().with_context(|| format!("cannot use the configuration {}", path.display()))
     }
 }

@@ -14,7 +14,7 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<(usize, T)>>
     let size = path.metadata().with_context(|| format!("cannot read {name}"))?.len();
     ensure!(size <= MOST_BYTES, "{name} is over the limit of {} MiB; split it", MOST_BYTES >> 20);
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
-    let text = String::from_utf8(bytes)?;
+    let text = crate::store::decode(path, &bytes)?;
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let case = |(number, line)| {
         let case = serde_json::from_str(line)

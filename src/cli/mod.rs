@@ -1,9 +1,13 @@
 //! The commands, one to a file. Results go to standard output, and logs to standard error.
 
+mod ask;
 mod bake;
 mod cases;
 mod check;
+mod eval;
 mod guard;
+mod init;
+mod serve;
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -36,12 +40,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the daemon
+    Serve(serve::Args),
+    /// Take one turn
+    Ask(ask::Args),
+    /// Write a starter store and configuration
+    Init(init::Args),
     /// Validate the store, and report every error at once
-    Check,
+    Check(check::Args),
     /// Render the clip of every line, check each by ear, and remove stale ones
     Bake,
     /// Judge a model's words against the store, and explain each verdict
     Guard(guard::Args),
+    /// Route each case in a file, each in a new conversation
+    Eval(eval::Args),
 }
 
 impl Cli {
@@ -58,8 +70,12 @@ impl Cli {
     async fn run(self) -> anyhow::Result<()> {
         let config = self.config()?;
         match self.command {
-            Command::Check => check::run(&config),
             Command::Guard(args) => guard::run(&config, args),
+            Command::Serve(args) => serve::run(args, config).await,
+            Command::Ask(args) => ask::run(args, config).await,
+            Command::Init(args) => init::run(args),
+            Command::Eval(args) => eval::run(args, config).await,
+            Command::Check(args) => check::run(args, &config),
             Command::Bake => bake::run(&config).await,
         }
     }

@@ -3,6 +3,9 @@
 use crate::spoken::Value;
 use crate::store::{FactId, FieldIx, ItemIx};
 
+/// More lines than this are a recital, and not an answer.
+pub(super) const MOST_IDS: usize = 6;
+
 /// A call that ends the turn.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Choice {
@@ -16,6 +19,21 @@ pub enum Choice {
     Decline,
     /// Hand the user to a person.
     Escalate,
+}
+
+impl Choice {
+    /// Two calls in one reply, as one. Answers add up, and otherwise the first call stands.
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Answer(mut ids), Self::Answer(mut more)) => {
+                more.retain(|id| !ids.contains(id));
+                ids.extend(more);
+                ids.truncate(MOST_IDS);
+                Self::Answer(ids)
+            }
+            (first, _) => first,
+        }
+    }
 }
 
 /// A search of the store.

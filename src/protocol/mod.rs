@@ -1,5 +1,48 @@
-//! The wire's types.
+//! The wire's types: the JSON text frames of `/v1/talk`.
 
+mod client;
 mod outcome;
+mod screen;
+mod server;
 
+use serde::{Deserialize, Serialize};
+
+pub use client::ClientMessage;
 pub use outcome::{Outcome, Via};
+pub use screen::{Card, Chip};
+pub use server::{CancelReason, ErrorCode, Origin, ServerMessage};
+
+/// The protocol's version, which `ready` names.
+pub const VERSION: u32 = 1;
+
+/// The name that one of the protocol's plain enums has on the wire.
+pub fn name_of(value: &impl Serialize) -> String {
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|name| name.as_str().map(str::to_owned))
+        .unwrap_or_default()
+}
+
+macro_rules! counter {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub struct $name(pub u64);
+
+        impl $name {
+            /// The one after this.
+            pub fn next(self) -> Self {
+                Self(self.0 + 1)
+            }
+        }
+    };
+}
+
+counter!(
+    /// One thing that the user said or tapped, counted from 1 on each connection.
+    TurnId
+);
+counter!(
+    /// One response, counted from 1 on each connection.
+    ResponseId
+);

@@ -23,6 +23,8 @@ mod schedule;
 pub mod spec;
 pub mod table;
 mod template;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Index;
 
@@ -31,6 +33,7 @@ use jiff::Timestamp;
 
 pub use ids::{Entry, Fact, FactId, FieldIx, ItemIx, LineIx, Subject};
 pub use line::{Line, Slot};
+pub(crate) use load::document::decode;
 pub use names::{Mention, Names};
 pub use parts::{
     Action, Field, Item, OffLimits, OptionSet, OptionValue, Source, StandingLine, Variant,
@@ -59,7 +62,7 @@ pub struct Store {
     tie_breaks: Vec<String>,
     names: Names,
     notes: Vec<Problem>,
-    files: Vec<std::path::PathBuf>,
+    files: load::Files,
     valid_until: Option<Timestamp>,
 }
 
@@ -135,8 +138,8 @@ impl Store {
     }
 
     /// The files that this snapshot was read from.
-    pub fn files(&self) -> &[std::path::PathBuf] {
-        &self.files
+    pub fn files(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.files.bytes.keys().map(|path| path.as_path())
     }
 
     /// When a fact next starts, expires or crosses its window, and a new snapshot is due.

@@ -24,7 +24,8 @@ pub(in crate::store) fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     std::fs::read(path).map_err(|error| problem(&error))
 }
 
-pub(in crate::store) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
+/// A file's text, with any byte-order mark removed.
+pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
         Some(at) => Err(Problem::new(
@@ -42,12 +43,16 @@ fn line_at(text: &str, offset: usize) -> usize {
 
 pub(in crate::store) struct Document {
     pub path: PathBuf,
-    pub text: String,
+    text: String,
     root: Json,
 }
 
 impl Document {
     pub fn parse(path: &Path, text: String) -> Result<Self, Vec<Problem>> {
+        // An editor empties a file before it writes it again, and that must not pass for a store.
+        if text.trim().is_empty() {
+            return Err(vec![Problem::new(path, None, "the file is empty; write it or remove it")]);
+        }
         let root = if is_json(path) {
             serde_json::from_str(&text)
                 .map_err(|error| vec![Problem::new(path, Some(error.line()), error)])?

@@ -8,8 +8,10 @@ pub(super) mod items;
 mod lines;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use sha2::{Digest, Sha256};
@@ -43,39 +45,33 @@ const SECTIONS: [&str; 15] = [
 impl Store {
     /// Loads the `.toml` and `.json` files in a folder, and the tables that they name, as of now.
     pub fn load(folder: &Path) -> Result<Self, Problems> {
-        Self::load_at(folder, Timestamp::now())
+        let documents = Self::documents_in(folder)?;
+        build(Files { documents, bytes: IndexMap::new() }, Timestamp::now())
     }
 
-    /// Loads a folder as it will be, or was, at some moment.
-    pub fn load_at(folder: &Path, moment: Timestamp) -> Result<Self, Problems> {
-        let (mut documents, mut problems) = (Vec::new(), Vec::new());
-        for path in Self::documents_in(folder)? {
-            let text =
-                document::read_bytes(&path).and_then(|bytes| document::decode(&path, &bytes));
-            match text
-                .map_err(|problem| vec![problem])
-                .and_then(|text| Document::parse(&path, text))
-            {
-                Ok(document) => documents.push(document),
-                Err(more) => problems.extend(more),
-            }
-        }
-        // With a file unread, every mention of what it defines would be reported too.
-        if problems.is_empty() { build(&documents, moment) } else { Err(Problems(problems)) }
+    /// The same store at another moment, whatever has happened to its files since it was loaded.
+    pub fn at(&self, moment: Timestamp) -> Result<Self, Problems> {
+        build(self.files.clone(), moment)
     }
 
     /// A store from the text of one TOML file.
     pub fn from_toml(text: &str) -> Result<Self, Problems> {
-        Self::from_text("store.toml", text.to_owned())
+        Self::from_text("store.toml", text)
     }
 
     /// A store from JSON of the same shape.
     pub fn from_json(json: &serde_json::Value) -> Result<Self, Problems> {
-        Self::from_text("store.json", json.to_string())
+        Self::from_text("store.json", &json.to_string())
     }
 
-    fn from_text(name: &str, text: String) -> Result<Self, Problems> {
-        build(&[Document::parse(Path::new(name), text).map_err(Problems)?], Timestamp::now())
+    fn from_text(name: &str, text: &str) -> Result<Self, Problems> {
+        let bytes = IndexMap::from([(name.into(), text.as_bytes().into())]);
+        build(Files { documents: vec![name.into()], bytes }, Timestamp::now())
+    }
+
+    /// Whether a file could be part of a store, unlike an editor's lock or backup.
+    pub fn may_read(path: &Path) -> bool {
+        has_extension(path, &["toml", "json", "csv", "tsv", "txt", "xlsx"])
     }
 
     /// The files in a folder that define a store, in the order in which they are merged.
@@ -84,10 +80,7 @@ impl Store {
         let listing = folder
             .read_dir()
             .map_err(|error| Problem::new(folder, None, format!("{error}; {fix}")))?;
-        let is_document = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            !name.starts_with(['.', '~']) && (name.ends_with(".toml") || name.ends_with(".json"))
-        };
+        let is_document = |path: &PathBuf| has_extension(path, &["toml", "json"]);
         let mut paths: Vec<_> =
             listing.flatten().map(|entry| entry.path()).filter(is_document).collect();
         paths.sort();
@@ -102,22 +95,54 @@ impl Store {
     }
 }
 
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    !name.starts_with(['.', '~'])
+        && name.rsplit_once('.').is_some_and(|(_, ending)| extensions.contains(&ending))
+}
+
 /// The state of one load.
 pub(super) struct Loader<'a> {
     documents: &'a [Document],
     pub moment: Moment,
     pub store: Store,
     pub problems: Vec<Problem>,
-    pub hash: Sha256,
 }
 
-fn build(documents: &[Document], moment: Timestamp) -> Result<Store, Problems> {
+/// The bytes that a snapshot was read from.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Files {
+    documents: Vec<PathBuf>,
+    pub bytes: IndexMap<PathBuf, Arc<[u8]>>,
+}
+
+impl Files {
+    pub fn read(&mut self, path: &Path) -> Result<Arc<[u8]>, Problem> {
+        if !self.bytes.contains_key(path) {
+            self.bytes.insert(path.to_owned(), document::read_bytes(path)?.into());
+        }
+        Ok(self.bytes[path].clone())
+    }
+}
+
+fn build(mut files: Files, moment: Timestamp) -> Result<Store, Problems> {
+    let (mut documents, mut problems) = (Vec::new(), Vec::new());
+    for path in files.documents.clone() {
+        let text = files.read(&path).and_then(|bytes| document::decode(&path, &bytes));
+        match text.map_err(|problem| vec![problem]).and_then(|text| Document::parse(&path, text)) {
+            Ok(document) => documents.push(document),
+            Err(more) => problems.extend(more),
+        }
+    }
+    // With a file unread, every mention of what it defines would be reported too.
+    if !problems.is_empty() {
+        return Err(Problems(problems));
+    }
     let mut loader = Loader {
-        documents,
+        documents: &documents,
         moment: Moment::new(moment.to_zoned_datetime(TimeZone::UTC)),
-        store: Store::default(),
+        store: Store { files, ..Store::default() },
         problems: Vec::new(),
-        hash: Sha256::new(),
     };
     loader.read_settings(moment);
     let tables = table::specs(&mut loader);
@@ -190,8 +215,6 @@ impl<'a> Loader<'a> {
 
     fn read_settings(&mut self, moment: Timestamp) {
         for document in self.documents {
-            self.hash.update(&document.text);
-            self.store.files.push(document.path.clone());
             for (key, node) in document.root().entries().unwrap_or_default() {
                 if !SECTIONS.contains(&key) {
                     self.problems
@@ -236,8 +259,9 @@ impl<'a> Loader<'a> {
         }
         let mut store = self.store;
         store.valid_until = self.moment.next_change();
-        self.hash.update(format!("{:?}", store.valid_until));
-        store.version = hex::encode(&self.hash.finalize()[..8]);
+        let mut hash = Sha256::new_with_prefix(format!("{:?}", store.valid_until));
+        store.files.bytes.values().for_each(|bytes| hash.update(bytes));
+        store.version = hex::encode(&hash.finalize()[..8]);
         store.names = Names::new(&store.items);
         Ok(store)
     }

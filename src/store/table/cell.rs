@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rust_decimal::Decimal;
 
 use crate::store::spec::ColumnSpec;
 
@@ -113,6 +114,9 @@ impl DecimalMark {
     pub fn settle(self, cell: &str) -> Result<Cow<'_, str>, String> {
         // Exports put an apostrophe before a minus sign, to keep it from being a formula.
         let cell = cell.trim_start_matches('\'');
+        if let Ok(figure) = Decimal::from_scientific(&cell.replace(',', ".")) {
+            return Ok(figure.normalize().to_string().into());
+        }
         match self {
             Self::Point | Self::Unseen => Ok(cell.into()),
             _ if !EITHER_MARK.is_match(cell) => Ok(cell.into()),

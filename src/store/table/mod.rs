@@ -8,18 +8,19 @@ mod products;
 mod rows;
 mod sheet;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use sha2::Digest;
 
 pub use survey::{Survey, survey};
 
 use super::Problem;
 use super::load::Loader;
-use super::load::document::{Document, Node, read_bytes};
+use super::load::document::{Document, Node};
 use super::load::items::Drafts;
 use super::problem::suggest;
 use super::spec::TableSpec;
@@ -94,11 +95,10 @@ pub(super) fn specs<'a>(loader: &mut Loader<'a>) -> Vec<Table<'a>> {
 }
 
 pub(super) fn load(loader: &mut Loader<'_>, table: &Table<'_>, drafts: &mut Drafts) {
-    loader.store.files.push(table.path.clone());
     let unreadable =
         |problem: Problem| table.node.at("file").problem(format!("cannot read {problem}"));
-    let Some(bytes) = loader.keep(read_bytes(&table.path).map_err(unreadable)) else { return };
-    loader.hash.update(&bytes);
+    let bytes = loader.store.files.read(&table.path).map_err(unreadable);
+    let Some(bytes) = loader.keep(bytes) else { return };
     let wanted: Vec<_> = [&table.own, &table.preset].into_iter().flat_map(headers).collect();
     let score = |row: &sheet::Cells| {
         wanted.iter().filter(|header| !sheet::find(row, header).is_empty()).count()

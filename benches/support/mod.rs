@@ -1,0 +1,85 @@
+//! The real binary as a child process, and a plain blocking client for it.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use serde_json::Value as Json;
+use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+
+/// `verbatim serve` on a free port, until it is dropped.
+pub struct Daemon {
+    pub process: Child,
+    pub address: String,
+}
+
+impl Daemon {
+    /// Starts it on a store, with the text of a configuration, keeping its files in `scratch`.
+    pub fn start(store: &Path, config: &str, scratch: &Path) -> anyhow::Result<Self> {
+        std::fs::write(scratch.join("verbatim.toml"), config)?;
+        let mut process = Command::new(env!("CARGO_BIN_EXE_verbatim"))
+            .args(["serve", "--listen", "127.0.0.1:0", "--config", "verbatim.toml", "--store"])
+            .arg(store.canonicalize()?)
+            .current_dir(scratch)
+            .stderr(Stdio::piped())
+            .spawn()?;
+        let mut log = BufReader::new(process.stderr.take().expect("it is piped"))
+            .lines()
+            .map_while(Result::ok);
+        let address =
+            log.find_map(|line| Some(line.split_once("ws://")?.1.split_once('/')?.0.to_owned()));
+        std::thread::spawn(move || log.for_each(drop));
+        Ok(Self {
+            process,
+            address: address.ok_or_else(|| anyhow::anyhow!("the daemon did not start"))?,
+        })
+    }
+
+    pub fn connect(&self, query: &str) -> anyhow::Result<Client> {
+        let stream = TcpStream::connect(&self.address)?;
+        stream.set_nodelay(true)?;
+        let config = tungstenite::protocol::WebSocketConfig::default().read_buffer_size(4096);
+        let url = format!("ws://{}/v1/talk{query}", self.address);
+        let mut client =
+            Client(tungstenite::client::client_with_config(url, stream, Some(config))?.0);
+        client.until("ready")?;
+        Ok(client)
+    }
+}
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub struct Client(pub WebSocket<TcpStream>);
+
+impl Client {
+    pub fn send(&mut self, message: &Json) -> anyhow::Result<()> {
+        Ok(self.0.send(Message::text(message.to_string()))?)
+    }
+
+    /// Skips to the next event of a type.
+    pub fn until(&mut self, kind: &str) -> anyhow::Result<Json> {
+        loop {
+            if let Message::Text(text) = self.0.read()? {
+                let event: Json = serde_json::from_str(&text)?;
+                anyhow::ensure!(event["type"] != "error", "{event}");
+                if event["type"] == kind {
+                    return Ok(event);
+                }
+            }
+        }
+    }
+}
+
+/// The median and the 99th percentile, in milliseconds.
+pub fn percentiles(times: &mut [Duration]) -> (f64, f64) {
+    times.sort();
+    let at = |percent: usize| times[(times.len() - 1) * percent / 100].as_secs_f64() * 1000.0;
+    (at(50), at(99))
+}

@@ -1,0 +1,153 @@
+//! What goes into a dialog, and what comes out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::Snapshot;
+use crate::contract::{Choice, Exchange, Via};
+use crate::guard::Cleared;
+use crate::protocol::{ClientMessage, ServerMessage};
+use crate::route::{Context, Decision};
+use crate::store::{Line, Store};
+
+/// Something that happened.
+pub enum Input {
+    /// A client's frame.
+    Client(ClientMessage),
+    /// Progress of an [`Effect::Think`].
+    Thought(Ticket, Thought),
+    /// The result of an [`Effect::Render`]. `None` if the line cannot be voiced.
+    Rendered(Ticket, Option<Audio>),
+    /// A new snapshot is in use.
+    StoreChanged(Arc<Snapshot>),
+    /// The deadline has come.
+    Tick,
+}
+
+/// Something to do.
+#[derive(Debug)]
+pub enum Effect {
+    /// Send an event.
+    Send(ServerMessage),
+    /// Play the audio of the `say` that was just sent.
+    Play {
+        /// The samples.
+        audio: Audio,
+        /// Whether they must be played to their end.
+        is_safety: bool,
+    },
+    /// Find or make the audio for this spoken text.
+    Render(Ticket, String),
+    /// Start slow work on a question, in place of any earlier work.
+    Think(Ticket, Task, Question),
+    /// Drop the work in hand, and with it any request to a provider.
+    StopThinking,
+}
+
+/// Ties a result to the effect that asked for it, so that a late one is dropped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ticket(u64);
+
+impl Ticket {
+    pub(super) fn renew(&mut self) -> Self {
+        self.0 += 1;
+        *self
+    }
+}
+
+/// Work that needs inference or a network.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Look for a safety line or an off-limits topic. Ends in `Decided` or `Passed`.
+    Screen,
+    /// Route without a live model. Ends in `Decided`.
+    Select,
+    /// Screen, and then ask the live model. Ends in `Decided`, `Finished` or `Failed`.
+    Converse,
+}
+
+/// The user's words, and what is needed to understand them.
+#[derive(Clone, Debug)]
+pub struct Question {
+    /// The words.
+    pub words: String,
+    /// What the conversation is about.
+    pub context: Context,
+    /// The last few turns, as far as they were heard.
+    pub earlier: Vec<Exchange>,
+}
+
+/// Progress of a [`Task`].
+#[derive(Debug)]
+pub enum Thought {
+    /// The router decided.
+    Decided(Decision),
+    /// Neither a safety line nor an off-limits topic takes the turn.
+    Passed,
+    /// The next piece of the model's own words.
+    Words(String),
+    /// The model ended its reply, perhaps with a choice.
+    Finished(Via, Option<Choice>),
+    /// The model gave no usable reply.
+    Failed,
+}
+
+/// Mono 16-bit little-endian samples.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Audio {
+    /// The samples' bytes.
+    pub pcm: Bytes,
+    /// Samples a second.
+    pub rate: u32,
+}
+
+impl Audio {
+    /// How many samples there are.
+    pub fn samples(&self) -> usize {
+        self.pcm.len() / 2
+    }
+
+    pub(super) fn duration(&self) -> Duration {
+        Duration::from_secs(self.samples() as u64) / self.rate
+    }
+}
+
+/// All that can be said. Only the store makes a [`Line`], and only the guard a [`Cleared`].
+#[derive(Clone, Debug)]
+pub enum Utterance {
+    /// The store's words.
+    Store(Line),
+    /// A model's words, which state no fact.
+    Model(Cleared),
+}
+
+impl Utterance {
+    pub(super) fn line(&self) -> Option<&Line> {
+        match self {
+            Self::Store(line) => Some(line),
+            Self::Model(_) => None,
+        }
+    }
+
+    pub(super) fn shown(&self) -> &str {
+        match self {
+            Self::Store(line) => line.shown(),
+            Self::Model(sentence) => sentence.text(),
+        }
+    }
+
+    pub(super) fn spoken(&self, store: &Store) -> String {
+        self.line().map_or_else(|| store.speak(self.shown()), |line| line.spoken().to_owned())
+    }
+
+    pub(super) fn is_safety(&self) -> bool {
+        self.line().is_some_and(Line::is_safety)
+    }
+
+    /// Whether another snapshot would not say this. A computed line is never taken to still hold.
+    pub(super) fn is_void_in(&self, store: &Store) -> bool {
+        self.line().is_some_and(|line| store.line(line.id().as_str()).as_ref() != Some(line))
+    }
+}

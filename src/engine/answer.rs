@@ -1,0 +1,60 @@
+//! One whole turn, for the commands that have no socket.
+
+use anyhow::bail;
+use serde::Serialize;
+
+use super::{Output, Session};
+use crate::protocol::{ClientMessage, Outcome, ServerMessage, Via};
+
+/// All that a turn gave.
+#[derive(Debug, Serialize)]
+pub struct Answer {
+    /// The user's words.
+    pub heard: String,
+    /// How the turn ended.
+    pub outcome: Outcome,
+    /// Which step of the cascade answered.
+    pub via: Via,
+    /// The store's lines that were spoken.
+    pub ids: Vec<String>,
+    /// The shown form of everything that was spoken.
+    pub text: String,
+    /// Its audio, if the session sends any.
+    #[serde(skip)]
+    pub pcm: Vec<u8>,
+}
+
+impl Session {
+    /// Takes one turn, through any cancel to the end of its correction.
+    ///
+    /// # Errors
+    /// If the words are refused, or a line cannot be voiced.
+    pub async fn ask(&mut self, words: &str) -> anyhow::Result<Answer> {
+        self.receive(ClientMessage::Transcript {
+            text: words.to_owned(),
+            is_final: true,
+            route: true,
+        });
+        self.answer().await
+    }
+
+    async fn answer(&mut self) -> anyhow::Result<Answer> {
+        let (mut heard, mut ids, mut lines, mut pcm) =
+            (String::new(), Vec::new(), Vec::new(), Vec::new());
+        loop {
+            match self.next().await {
+                Output::Audio(samples) => pcm.extend_from_slice(&samples),
+                Output::Event(ServerMessage::Transcript { text, .. }) => heard = text,
+                Output::Event(ServerMessage::Say { id, text, .. }) => {
+                    ids.extend(id);
+                    lines.push(text);
+                }
+                Output::Event(ServerMessage::ResponseDone { outcome, via, .. }) => {
+                    return Ok(Answer { heard, outcome, via, ids, text: lines.join(" "), pcm });
+                }
+                Output::Event(ServerMessage::Error { message, .. }) => bail!(message),
+                Output::Event(_) => {}
+            }
+        }
+    }
+}

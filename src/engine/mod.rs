@@ -1,0 +1,106 @@
+//! Carries out a dialog's effects. It is the one path behind every command and transport.
+//!
+//! An [`Engine`] holds what conversations share, and a [`Session`] is one conversation on it.
+
+mod answer;
+mod live;
+mod metrics;
+mod playout;
+mod reload;
+mod session;
+mod think;
+
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+pub use answer::Answer;
+pub use metrics::Metrics;
+pub use session::{Output, Session};
+
+use self::live::LiveModel;
+use self::playout::Playout;
+use crate::audio::Speaker;
+use crate::clips::Clips;
+use crate::config::Config;
+use crate::dialog::Snapshot;
+use crate::model::{self, ModelKind};
+use crate::route::Router;
+use crate::speech::{Embedder, Models, Workers};
+use crate::store::Store;
+
+/// The store, the models and the clips.
+pub struct Engine {
+    config: Config,
+    snapshot: watch::Sender<Arc<Snapshot>>,
+    embedder: Option<Arc<Embedder>>,
+    workers: Workers,
+    clips: Clips,
+    live: Option<LiveModel>,
+    playout: Option<Playout>,
+    metrics: Metrics,
+}
+
+impl Engine {
+    /// Loads the store and what routing needs. With a `speaker`, every conversation also plays on it.
+    pub async fn start(config: Config, speaker: Option<Speaker>) -> anyhow::Result<Arc<Self>> {
+        tokio::task::spawn_blocking(move || Self::load(config, speaker)).await?.map(Arc::new)
+    }
+
+    fn load(config: Config, speaker: Option<Speaker>) -> anyhow::Result<Self> {
+        let live =
+            model::provider(&config.model)?.map(|provider| LiveModel::new(provider, &config.model));
+        let store = Store::load(&config.store)?;
+        let (models, workers) = (Models::new(config.models.clone()), Workers::new());
+        let embedder = (config.model.kind != ModelKind::Keywords).then(|| Embedder::load(&models));
+        let embedder = embedder.and_then(|loaded| {
+            loaded
+                .inspect_err(|error| {
+                    tracing::warn!("keyword rules stand in for the embedded selector: {error}")
+                })
+                .ok()
+        });
+        let embedder = embedder.map(Arc::new);
+        Ok(Self {
+            snapshot: watch::Sender::new(derive(store, embedder.clone())?),
+            clips: Clips::open(&config.clips, &config.voice, models, workers.clone())?,
+            playout: speaker.map(Playout::new),
+            metrics: Metrics::new(),
+            config,
+            embedder,
+            workers,
+            live,
+        })
+    }
+
+    /// The configuration that it was started with.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The store as it is now.
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.snapshot.borrow().clone()
+    }
+
+    /// The audio of the store's lines.
+    pub fn clips(&self) -> &Clips {
+        &self.clips
+    }
+
+    /// What has been counted.
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+
+    /// Whether a turn could be taken and heard now.
+    pub fn is_healthy(&self) -> bool {
+        self.playout.as_ref().is_none_or(Playout::is_healthy)
+    }
+}
+
+fn derive(store: Store, embedder: Option<Arc<Embedder>>) -> anyhow::Result<Arc<Snapshot>> {
+    let store = Arc::new(store);
+    let router = Router::new(store.clone(), embedder)?;
+    Ok(Arc::new(Snapshot::new(store, router)))
+}

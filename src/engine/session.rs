@@ -1,0 +1,162 @@
+//! One conversation: gives a dialog its clock, its clips and its slow work.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use bytes::Bytes;
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinSet;
+
+use super::Engine;
+use super::playout::Voice;
+use super::think::Thinker;
+use crate::clips::Clip;
+use crate::dialog::{Audio, Dialog, Effect, Input, Snapshot, Ticket};
+use crate::protocol::{self, ClientMessage, ServerMessage};
+
+/// Results that may wait for the dialog. Past this, a fast model waits for a slow client.
+const MOST_WAITING_RESULTS: usize = 16;
+
+/// What a transport sends to its client.
+#[derive(Debug)]
+pub enum Output {
+    /// An event.
+    Event(ServerMessage),
+    /// The samples of the last `say`.
+    Audio(Bytes),
+}
+
+/// One conversation. Dropping it stops its work.
+pub struct Session {
+    engine: Arc<Engine>,
+    dialog: Dialog,
+    snapshots: watch::Receiver<Arc<Snapshot>>,
+    sends_audio: bool,
+    voice: Option<Voice>,
+    results: mpsc::Receiver<Box<Input>>,
+    result_sender: mpsc::Sender<Box<Input>>,
+    thinking: JoinSet<()>,
+    rendering: JoinSet<()>,
+}
+
+impl Session {
+    /// Starts a conversation. Without `sends_audio`, it yields events only.
+    pub fn new(engine: Arc<Engine>, sends_audio: bool) -> Self {
+        let mut snapshots = engine.snapshot.subscribe();
+        let snapshot = snapshots.borrow_and_update().clone();
+        let voice = engine.playout.as_ref().map(|playout| playout.voice());
+        let voiced = sends_audio || voice.is_some();
+        let (result_sender, results) = mpsc::channel(MOST_WAITING_RESULTS);
+        Self {
+            dialog: Dialog::new(
+                snapshot,
+                engine.config.dialog,
+                engine.live.is_some(),
+                voiced,
+                Instant::now(),
+            ),
+            thinking: JoinSet::new(),
+            rendering: JoinSet::new(),
+            engine,
+            snapshots,
+            sends_audio,
+            voice,
+            results,
+            result_sender,
+        }
+    }
+
+    /// The first event of a connection.
+    pub fn ready(&self) -> ServerMessage {
+        let store = self.dialog.snapshot().store.version().to_owned();
+        ServerMessage::Ready { protocol: protocol::VERSION, rate: Clip::RATE, store }
+    }
+
+    /// Takes a client's frame.
+    pub fn receive(&mut self, message: ClientMessage) {
+        self.handle(Input::Client(message));
+    }
+
+    /// Whether a turn is under way.
+    pub fn is_busy(&self) -> bool {
+        self.dialog.is_busy()
+    }
+
+    /// Waits for the next output. It is safe to cancel.
+    pub async fn next(&mut self) -> Output {
+        loop {
+            if let Some(output) = self.try_next() {
+                return output;
+            }
+            let deadline = self.dialog.deadline();
+            let input = tokio::select! {
+                Ok(()) = self.snapshots.changed() => Input::StoreChanged(self.snapshots.borrow_and_update().clone()),
+                Some(result) = self.results.recv() => *result,
+                () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => Input::Tick,
+            };
+            self.handle(input);
+        }
+    }
+
+    /// The next output, if it needs no waiting.
+    pub fn try_next(&mut self) -> Option<Output> {
+        loop {
+            match self.dialog.poll_effect()? {
+                Effect::Send(event) => {
+                    self.engine.metrics.count(&event);
+                    if let (ServerMessage::Flush, Some(voice)) = (&event, &self.voice) {
+                        voice.flush();
+                    }
+                    return Some(Output::Event(event));
+                }
+                Effect::Play { audio, is_safety } => {
+                    if let Some(voice) = &self.voice {
+                        voice.play(&audio, is_safety);
+                    }
+                    if self.sends_audio {
+                        return Some(Output::Audio(audio.pcm));
+                    }
+                }
+                Effect::Render(ticket, spoken) => self.render(ticket, spoken),
+                Effect::Think(ticket, task, question) => {
+                    let (engine, snapshot) = (self.engine.clone(), self.dialog.snapshot().clone());
+                    let thinker = Thinker {
+                        engine,
+                        snapshot,
+                        question: Arc::new(question),
+                        ticket,
+                        results: self.result_sender.clone(),
+                    };
+                    self.thinking = JoinSet::new();
+                    self.thinking.spawn(thinker.run(task));
+                }
+                Effect::StopThinking => self.thinking.abort_all(),
+            }
+        }
+    }
+
+    fn handle(&mut self, input: Input) {
+        // A swap comes before anything else, so that an old fact is never sent after it.
+        if self.snapshots.has_changed().unwrap_or(false) {
+            let snapshot = self.snapshots.borrow_and_update().clone();
+            self.dialog.handle(Instant::now(), Input::StoreChanged(snapshot));
+        }
+        self.dialog.handle(Instant::now(), input);
+    }
+
+    fn render(&mut self, ticket: Ticket, spoken: String) {
+        let audio = |clip: Clip| Audio { pcm: clip.pcm(), rate: Clip::RATE };
+        if let Some(clip) = self.engine.clips.ready(&spoken) {
+            return self.handle(Input::Rendered(ticket, Some(audio(clip))));
+        }
+        let (clips, results) = (self.engine.clips.clone(), self.result_sender.clone());
+        self.rendering = JoinSet::new();
+        self.rendering.spawn(async move {
+            let clip = clips
+                .get(&spoken)
+                .await
+                .inspect_err(|error| tracing::error!("a line cannot be voiced: {error}"));
+            let _ = results.send(Box::new(Input::Rendered(ticket, clip.ok().map(audio)))).await;
+        });
+    }
+}

@@ -1,0 +1,156 @@
+//! What the daemon sends.
+
+use serde::Serialize;
+
+use super::{Card, Chip, Outcome, ResponseId, TurnId, Via};
+
+/// The daemon's text frame.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ServerMessage {
+    /// The first frame of a connection.
+    Ready {
+        /// The protocol's version.
+        protocol: u32,
+        /// The sample rate of the daemon's audio.
+        rate: u32,
+        /// The store's version hash.
+        store: String,
+    },
+    /// A new snapshot of the store is in use.
+    #[serde(rename = "store.changed")]
+    StoreChanged {
+        /// Its version hash.
+        store: String,
+    },
+    /// The user's words, as the daemon takes them.
+    Transcript {
+        /// The turn that they belong to.
+        turn: TurnId,
+        /// All of the words so far.
+        text: String,
+        /// Whether the user has finished.
+        #[serde(rename = "final")]
+        is_final: bool,
+    },
+    /// A response has begun. It ends in exactly one of `response.done` and `response.cancelled`.
+    #[serde(rename = "response.start")]
+    ResponseStart {
+        /// The response.
+        response: ResponseId,
+        /// The turn that it answers.
+        turn: TurnId,
+        /// The cancelled response that it replaces.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        corrects: Option<ResponseId>,
+    },
+    /// One line. Its audio follows in binary frames.
+    Say {
+        /// The response.
+        response: ResponseId,
+        /// The line's position in it, from 0.
+        line: u32,
+        /// Whose words these are.
+        origin: Origin,
+        /// The ID of a line of the store's.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
+        /// The shown form.
+        text: String,
+        /// How many samples follow.
+        samples: usize,
+    },
+    /// What to put on a screen, all of it from the store.
+    Show {
+        /// The response.
+        response: ResponseId,
+        /// The facts and lines being spoken.
+        cards: Vec<Card>,
+        /// Questions to offer. A client sends a chosen one's ID in `tap`.
+        chips: Vec<Chip>,
+    },
+    /// Drop the audio that is not yet played.
+    Flush,
+    /// A response was stopped.
+    #[serde(rename = "response.cancelled")]
+    ResponseCancelled {
+        /// The response.
+        response: ResponseId,
+        /// Why.
+        reason: CancelReason,
+        /// The facts that a wrong claim was held against.
+        facts: Vec<String>,
+    },
+    /// All of a response has been sent, though not yet heard.
+    #[serde(rename = "response.done")]
+    ResponseDone {
+        /// The response.
+        response: ResponseId,
+        /// How the turn ended.
+        outcome: Outcome,
+        /// Which step of the cascade answered.
+        via: Via,
+        /// The store's lines that were spoken.
+        ids: Vec<String>,
+    },
+    /// A frame was refused, or something failed. The conversation goes on.
+    Error {
+        /// The kind of error.
+        code: ErrorCode,
+        /// Its cause, for a developer.
+        message: String,
+    },
+}
+
+impl ServerMessage {
+    /// An `error` event.
+    pub fn error(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self::Error { code, message: message.into() }
+    }
+}
+
+/// Whose words a line holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// The store's.
+    Store,
+    /// A model's, which the guard found to state no fact.
+    Model,
+}
+
+/// Why a response was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CancelReason {
+    /// A claim contradicted the store.
+    Mismatch,
+    /// The store could not back a claim.
+    Unsupported,
+    /// The user spoke, tapped or asked to stop, or a fact changed under it.
+    Interrupted,
+    /// A draft was never finished.
+    Timeout,
+    /// A draft was too long to guard.
+    Error,
+}
+
+/// The kind of an `error` event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    /// A text frame was not JSON.
+    BadJson,
+    /// A frame's `type` is not in the protocol.
+    UnknownType,
+    /// A frame lacks a field, or has one of the wrong type.
+    BadMessage,
+    /// A frame, a transcript or a draft is over its limit.
+    TooLarge,
+    /// A transcript has no words.
+    EmptyTranscript,
+    /// A tapped ID is not in the store.
+    UnknownId,
+    /// A line could not be voiced, and was sent as text alone.
+    VoiceFailed,
+}

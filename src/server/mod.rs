@@ -1,0 +1,82 @@
+//! The daemon's doors: the WebSocket at `/v1/talk`, `/healthz` and `/metrics`.
+
+mod access;
+mod config;
+mod talk;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use tokio::net::TcpListener;
+use tokio::sync::{Semaphore, watch};
+
+pub use access::Access;
+pub use config::ServerConfig;
+
+use crate::engine::Engine;
+
+/// How long a shutdown waits for the turns under way.
+const GRACE: Duration = Duration::from_secs(10);
+
+struct Server {
+    engine: Arc<Engine>,
+    access: Access,
+    /// One permit for each connection that may be open.
+    seats: Arc<Semaphore>,
+    closing: watch::Sender<bool>,
+}
+
+/// Serves until `shutdown` resolves. Then it fails `/healthz`, finishes the turns under way, and returns.
+pub async fn serve(
+    engine: Arc<Engine>,
+    listener: TcpListener,
+    access: Access,
+    shutdown: impl Future<Output = ()>,
+) -> std::io::Result<()> {
+    let seats = engine.config().server.max_connections;
+    let server = Arc::new(Server {
+        engine: engine.clone(),
+        access,
+        seats: Arc::new(Semaphore::new(seats as usize)),
+        closing: watch::Sender::new(false),
+    });
+    let routes = Router::new()
+        .route("/v1/talk", get(talk::upgrade))
+        .route("/metrics", get(metrics))
+        .layer(middleware::from_fn_with_state(server.clone(), access::check))
+        .route("/healthz", get(health))
+        .with_state(server.clone());
+    // Nagle's algorithm would hold a clip's first bytes behind the `say` before them.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let drain = async {
+        shutdown.await;
+        server.closing.send_replace(true);
+        let _ = tokio::time::timeout(GRACE, server.seats.acquire_many(seats)).await;
+    };
+    tokio::select! {
+        ended = axum::serve(listener, routes) => ended,
+        () = engine.keep_current() => Ok(()),
+        () = drain => Ok(()),
+    }
+}
+
+async fn health(State(server): State<Arc<Server>>) -> (StatusCode, &'static str) {
+    if *server.closing.borrow() {
+        (StatusCode::SERVICE_UNAVAILABLE, "shutting down\n")
+    } else if !server.engine.is_healthy() {
+        (StatusCode::SERVICE_UNAVAILABLE, "an audio device is missing\n")
+    } else {
+        (StatusCode::OK, "ok\n")
+    }
+}
+
+async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
+    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], server.engine.metrics().text())
+}

@@ -1,0 +1,134 @@
+//! The binary, as a user runs it.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::process::Stdio;
+
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+use verbatim::audio::Sound;
+
+use crate::support::{Client, STORE, verbatim};
+
+#[track_caller]
+fn succeed(folder: &Path, arguments: &[&str]) -> String {
+    let output = verbatim(folder).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+fn fail(folder: &Path, arguments: &[&str]) -> String {
+    let output = verbatim(folder).args(arguments).output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+fn project(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (path, text) in files.iter().map(|(path, text)| (folder.path().join(path), text)) {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn init_writes_a_store_that_answers_aloud_and_never_overwrites_one() {
+    let folder = project(&[]);
+    assert!(fail(folder.path(), &["check"]).contains("verbatim init"));
+    succeed(folder.path(), &["init", "."]);
+    let answer = succeed(
+        folder.path(),
+        &["ask", "how much is the annual pass", "--json", "--out", "answer.wav"],
+    );
+    let expected = json!({ "heard": "how much is the annual pass", "outcome": "answer", "via": "rule",
+        "ids": ["annual_pass.price"], "text": "The annual pass is $62.00." });
+    assert_eq!(serde_json::from_str::<Json>(&answer).unwrap(), expected);
+    assert!(Sound::read(&folder.path().join("answer.wav")).unwrap().samples.len() > 22_050);
+    assert!(fail(folder.path(), &["init", "."]).contains("already holds a store"));
+}
+
+#[test]
+fn init_from_a_table_says_what_it_mapped_and_keeps_private_columns_out() {
+    let table = "Spring list\n\nProduct;Size;Unit Cost;Retail Price;Organic\nPotting Mix;10 litre;2,10;6,50;yes\n;40 litre;5,00;14,00;yes\n";
+    let folder = project(&[("list.csv", table)]);
+    let report = succeed(folder.path(), &["init", "--from", "list.csv", "--currency", "eur"]);
+    assert!(
+        report.contains("mapped `Retail Price` to price")
+            && report.contains("skipped `Unit Cost`: it looks private"),
+        "{report}"
+    );
+    assert_eq!(
+        succeed(folder.path(), &["ask", "how much is the 40 litre potting mix"]),
+        "The 40 litre Potting Mix is €14.00.\n"
+    );
+}
+
+#[test]
+fn check_reports_every_error_with_its_file_and_line() {
+    let store =
+        STORE.replace("\"5.50\"", "\"five-ish\"").replace("price = \"3.10\"", "prise = \"3.10\"");
+    let line = |text| store.lines().position(|line| line.contains(text)).unwrap() + 1;
+    let errors = fail(project(&[("store/cinema.toml", &store)]).path(), &["check"]);
+    assert!(
+        errors.contains(&format!("cinema.toml:{}: items.sundae.price", line("five-ish"))),
+        "{errors}"
+    );
+    assert!(
+        errors.contains(&format!("cinema.toml:{}: items.lemonade.prise", line("prise")))
+            && errors.contains("did you mean `price`")
+    );
+}
+
+#[test]
+fn an_unknown_setting_is_an_error_that_does_not_repeat_its_value() {
+    let folder = project(&[
+        ("store/cinema.toml", STORE),
+        ("config/verbatim.toml", "[model]\nkey = 'sk-pasted'\n"),
+    ]);
+    let error = fail(folder.path(), &["check"]);
+    assert!(
+        error.contains("line 2: unknown field `key`") && !error.contains("sk-pasted"),
+        "{error}"
+    );
+}
+
+#[test]
+fn eval_takes_each_case_in_a_new_conversation() {
+    let cases = "{\"say\": \"how much is the sundae\", \"note\": 1}\n\n{\"say\": \"how much is it\", \"expect\": [\"sundae.price\"]}\n";
+    let folder = project(&[("store/cinema.toml", STORE), ("cases.jsonl", cases)]);
+    let printed = succeed(folder.path(), &["eval", "cases.jsonl", "--json"]);
+    let answered: Vec<_> = printed
+        .lines()
+        .map(|line| serde_json::from_str::<Json>(line).unwrap()["outcome"] == "answer")
+        .collect();
+    assert_eq!(answered, [true, false]);
+    assert!(!folder.path().join("clips").exists());
+}
+
+#[tokio::test]
+async fn the_daemons_log_holds_no_users_words() {
+    let folder = project(&[("store/cinema.toml", STORE), ("config/verbatim.toml", "bake = false")]);
+    let mut serve = verbatim(folder.path());
+    serve
+        .args(["serve", "--listen", "127.0.0.1:0"])
+        .env("VERBATIM_LOG", "verbatim=trace")
+        .stderr(Stdio::piped());
+    let mut daemon = serve.spawn().unwrap();
+    let mut log = BufReader::new(daemon.stderr.take().unwrap());
+    let url = log
+        .by_ref()
+        .lines()
+        .find_map(|line| Some(line.ok()?.split_once("listening on ")?.1.to_owned()))
+        .unwrap();
+    let mut client = Client::connect(format!("{url}?audio=off")).await.unwrap();
+    client.ask("my xylophone wants to know how much the sundae is").await;
+    client.draft("The xylophone sundae is $9.", true).await;
+    client.until("response.done").await;
+    daemon.kill().unwrap();
+    daemon.wait().unwrap();
+    let logged = std::io::read_to_string(log).unwrap();
+    assert!(logged.contains("the guard cancelled") && !logged.contains("xylophone"), "{logged}");
+}

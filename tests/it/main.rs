@@ -1,0 +1,11 @@
+//! Whole-daemon tests, over real sockets and with the real models. One module a scenario.
+
+mod access;
+mod bad_input;
+mod commands;
+mod conversation;
+mod drafts;
+mod reload;
+mod speaker;
+mod support;
+mod tool_loop;
