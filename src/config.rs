@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::clips::VoiceConfig;
 use crate::dialog::DialogConfig;
 use crate::model::ModelConfig;
+use crate::record::RecordConfig;
 use crate::server::ServerConfig;
 
 /// Where the configuration is looked for when no file is named.
@@ -31,6 +32,8 @@ pub struct Config {
     pub model: ModelConfig,
     /// How long a conversation waits.
     pub dialog: DialogConfig,
+    /// What is written down of each turn.
+    pub records: RecordConfig,
     /// The voice of the clips.
     pub voice: VoiceConfig,
 }
@@ -45,6 +48,7 @@ impl Default for Config {
             server: ServerConfig::default(),
             model: ModelConfig::default(),
             dialog: DialogConfig::default(),
+            records: RecordConfig::default(),
             voice: VoiceConfig::default(),
         }
     }

@@ -14,6 +14,7 @@ pub mod guard;
 pub mod http;
 pub mod model;
 pub mod protocol;
+pub mod record;
 pub mod route;
 pub mod server;
 pub mod speech;

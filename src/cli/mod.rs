@@ -4,9 +4,11 @@ mod ask;
 mod bake;
 mod cases;
 mod check;
+mod contract;
 mod eval;
 mod guard;
 mod init;
+mod report;
 mod serve;
 
 use std::io::IsTerminal;
@@ -54,6 +56,10 @@ enum Command {
     Guard(guard::Args),
     /// Route each case in a file, each in a new conversation
     Eval(eval::Args),
+    /// Print the intents, tool schemas, cascade, store shape and prompt
+    Contract,
+    /// Sum up the turn records
+    Report(report::Args),
 }
 
 impl Cli {
@@ -75,6 +81,8 @@ impl Cli {
             Command::Ask(args) => ask::run(args, config).await,
             Command::Init(args) => init::run(args),
             Command::Eval(args) => eval::run(args, config).await,
+            Command::Report(args) => report::run(args, &config),
+            Command::Contract => contract::run(&config),
             Command::Check(args) => check::run(args, &config),
             Command::Bake => bake::run(&config).await,
         }

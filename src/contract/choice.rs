@@ -1,7 +1,7 @@
 //! A model's tool calls once validated: every ID in them is the store's.
 
 use crate::spoken::Value;
-use crate::store::{FactId, FieldIx, ItemIx};
+use crate::store::{FactId, FieldIx, ItemIx, Subject};
 
 /// More lines than this are a recital, and not an answer.
 pub(super) const MOST_IDS: usize = 6;
@@ -22,17 +22,66 @@ pub enum Choice {
 }
 
 impl Choice {
-    /// Two calls in one reply, as one. Answers add up, and otherwise the first call stands.
-    pub fn and(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Answer(mut ids), Self::Answer(mut more)) => {
-                more.retain(|id| !ids.contains(id));
-                ids.extend(more);
-                ids.truncate(MOST_IDS);
-                Self::Answer(ids)
-            }
-            (first, _) => first,
+    /// The choice of one line. `guide`, `fallback` and `escalate` are outcomes of their own.
+    pub(super) fn of_line(id: FactId) -> Self {
+        match id.as_str() {
+            "guide" => Self::Guide,
+            "fallback" => Self::Decline,
+            "escalate" => Self::Escalate,
+            _ => Self::Answer(vec![id]),
         }
+    }
+
+    pub(super) fn of_lines(ids: Vec<FactId>) -> Self {
+        <[FactId; 1]>::try_from(ids).map_or_else(Self::Answer, |[id]| Self::of_line(id))
+    }
+}
+
+/// A choice, with what levels 1 and 2 add to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    /// What to say.
+    pub choice: Choice,
+    /// How to show it.
+    pub layout: Option<Layout>,
+    /// The model's own words for the screen, which have yet to pass the guard.
+    pub caption: Option<String>,
+    /// From 0 to 1.
+    pub confidence: Option<f64>,
+}
+
+/// A card other than the plain one for each line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layout {
+    /// All that is known of one subject.
+    Item(Subject),
+    /// Several subjects' names.
+    List(Vec<Subject>),
+    /// The chosen facts, side by side.
+    Comparison,
+    /// Questions to tap.
+    Chips(Vec<FactId>),
+}
+
+impl From<Choice> for Selection {
+    fn from(choice: Choice) -> Self {
+        Self { choice, layout: None, caption: None, confidence: None }
+    }
+}
+
+impl Selection {
+    /// Two calls in one reply, as one. Plain answers add up, and otherwise the first call stands.
+    pub fn and(mut self, other: Self) -> Self {
+        let are_plain =
+            [&self, &other].iter().all(|one| one.layout.is_none() && one.confidence.is_none());
+        if let (true, Choice::Answer(ids), Choice::Answer(mut more)) =
+            (are_plain, &mut self.choice, other.choice)
+        {
+            more.retain(|id| !ids.contains(id));
+            ids.extend(more);
+            ids.truncate(MOST_IDS);
+        }
+        self
     }
 }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::Snapshot;
-use crate::contract::{Choice, Exchange, Via};
+use super::{Recap, Snapshot};
+use crate::contract::{Exchange, Selection, Via};
 use crate::guard::Cleared;
 use crate::protocol::{ClientMessage, ServerMessage};
 use crate::route::{Context, Decision};
@@ -24,6 +24,8 @@ pub enum Input {
     StoreChanged(Arc<Snapshot>),
     /// The deadline has come.
     Tick,
+    /// The client has gone.
+    Close,
 }
 
 /// Something to do.
@@ -44,6 +46,10 @@ pub enum Effect {
     Think(Ticket, Task, Question),
     /// Drop the work in hand, and with it any request to a provider.
     StopThinking,
+    /// A turn is over, and it is known how much of it was heard.
+    Settle(Box<Recap>),
+    /// A new conversation begins: drop what a provider holds of the last.
+    Forget,
 }
 
 /// Ties a result to the effect that asked for it, so that a late one is dropped.
@@ -88,10 +94,23 @@ pub enum Thought {
     Passed,
     /// The next piece of the model's own words.
     Words(String),
-    /// The model ended its reply, perhaps with a choice.
-    Finished(Via, Option<Choice>),
+    /// The whole reply in the model's own voice, and what our recogniser hears in it.
+    Voice(Audio, String),
+    /// The model ended its reply, perhaps with a selection.
+    Finished(Via, Option<Selection>),
     /// The model gave no usable reply.
     Failed,
+}
+
+/// What answers the questions that no rule explains.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Responder {
+    /// The embedded selector, or keywords.
+    Selector,
+    /// A live model that writes.
+    Text,
+    /// A live model that speaks.
+    Speech,
 }
 
 /// Mono 16-bit little-endian samples.
@@ -120,26 +139,32 @@ pub enum Utterance {
     /// The store's words.
     Store(Line),
     /// A model's words, which state no fact.
-    Model(Cleared),
+    Model(Vec<Cleared>),
+    /// The same in the model's own voice, in which our recogniser heard no fact either.
+    Voice(Vec<Cleared>, Audio),
 }
 
 impl Utterance {
-    pub(super) fn line(&self) -> Option<&Line> {
+    /// The store's line, if it is one.
+    pub fn line(&self) -> Option<&Line> {
         match self {
             Self::Store(line) => Some(line),
-            Self::Model(_) => None,
+            Self::Model(_) | Self::Voice(..) => None,
         }
     }
 
-    pub(super) fn shown(&self) -> &str {
+    /// The text for a screen.
+    pub fn shown(&self) -> String {
         match self {
-            Self::Store(line) => line.shown(),
-            Self::Model(sentence) => sentence.text(),
+            Self::Store(line) => line.shown().to_owned(),
+            Self::Model(sentences) | Self::Voice(sentences, _) => {
+                sentences.iter().map(Cleared::text).collect::<Vec<_>>().join(" ")
+            }
         }
     }
 
     pub(super) fn spoken(&self, store: &Store) -> String {
-        self.line().map_or_else(|| store.speak(self.shown()), |line| line.spoken().to_owned())
+        self.line().map_or_else(|| store.speak(&self.shown()), |line| line.spoken().to_owned())
     }
 
     pub(super) fn is_safety(&self) -> bool {

@@ -5,9 +5,13 @@
 //! guards a model's own words, and `outbox` says it all in order.
 
 mod io;
+mod layout;
 mod outbox;
+mod recap;
 mod reply;
 mod screen;
+#[cfg(test)]
+mod simulation;
 mod snapshot;
 mod timers;
 mod turn;
@@ -16,11 +20,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use io::{Audio, Effect, Input, Question, Task, Thought, Ticket, Utterance};
+pub use io::{Audio, Effect, Input, Question, Responder, Task, Thought, Ticket, Utterance};
+pub use recap::{Recap, Told};
 pub use snapshot::Snapshot;
 pub use timers::DialogConfig;
 
 use self::outbox::Outbox;
+use self::recap::Tally;
 use self::timers::{Timer, Timers};
 use self::turn::{Asked, Phase, Turn};
 use crate::protocol::{ClientMessage, ErrorCode, ResponseId, ServerMessage, TurnId};
@@ -35,7 +41,7 @@ const REMEMBERED_TURNS: usize = 3;
 pub struct Dialog {
     snapshot: Arc<Snapshot>,
     config: DialogConfig,
-    has_live_model: bool,
+    responder: Responder,
     now: Instant,
     timers: Timers,
     outbox: Outbox,
@@ -46,6 +52,7 @@ pub struct Dialog {
     /// The words of a user who has not finished, and whether the daemon is to answer them.
     partial: Option<(String, bool)>,
     last_response: ResponseId,
+    tally: Option<Tally>,
     /// The one task whose result is awaited. Any other's is stale.
     task: Ticket,
 }
@@ -55,14 +62,14 @@ impl Dialog {
     pub fn new(
         snapshot: Arc<Snapshot>,
         config: DialogConfig,
-        has_live_model: bool,
+        responder: Responder,
         voiced: bool,
         now: Instant,
     ) -> Self {
         Self {
             snapshot,
             config,
-            has_live_model,
+            responder,
             now,
             timers: Timers::default(),
             outbox: Outbox::new(voiced),
@@ -71,6 +78,7 @@ impl Dialog {
             earlier: VecDeque::new(),
             partial: None,
             last_response: ResponseId::default(),
+            tally: None,
             task: Ticket::default(),
         }
     }
@@ -89,10 +97,12 @@ impl Dialog {
                 self.outbox.rendered(ticket, audio, &self.snapshot.store, now)
             }
             Input::StoreChanged(snapshot) => self.change_store(snapshot),
+            Input::Close => self.interrupt(),
             Input::Thought(..) | Input::Tick => {}
         }
         self.resume_draft();
         self.outbox.advance(now);
+        self.settle_once_heard();
         if is_activity {
             let idle = Duration::from_secs(self.config.idle_s.into());
             self.timers.set(Timer::Idle, self.outbox.quiet_at(now) + idle);
@@ -186,6 +196,7 @@ impl Dialog {
                 }
             }
             Timer::Draft => self.give_up_on_draft(),
+            Timer::Heard => self.settle_once_heard(),
             Timer::Idle if self.is_busy() => {
                 self.timers.set(Timer::Idle, self.now + Duration::from_secs(1))
             }
@@ -195,6 +206,8 @@ impl Dialog {
 
     /// The next customer inherits nothing.
     fn forget(&mut self) {
+        self.settle();
+        self.outbox.effects.push_back(Effect::Forget);
         self.context = Context::default();
         self.turn = Turn { id: self.turn.id, ..Turn::default() };
         self.earlier.clear();

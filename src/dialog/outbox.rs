@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::{Audio, Effect, Ticket, Utterance};
+use super::{Audio, Effect, Ticket, Told, Utterance};
 use crate::protocol::{
     CancelReason, ErrorCode, Origin, Outcome, ResponseId, ServerMessage, TurnId, Via,
 };
@@ -37,11 +37,20 @@ struct Sent {
     length: Duration,
     /// How much of it is heard: all, unless it was flushed.
     heard: Duration,
+    /// How much the client last said that it had played.
+    reported: Option<Duration>,
+    /// When it was sent, until a recap has taken it.
+    untold_since: Option<Instant>,
 }
 
 impl Sent {
     fn ends(&self) -> Instant {
         self.starts + self.heard
+    }
+
+    fn is_stalled(&self) -> bool {
+        self.untold_since.is_some()
+            && self.reported.is_some_and(|reported| reported + PLAYBACK_LAG < self.heard)
     }
 }
 
@@ -88,7 +97,9 @@ impl Outbox {
     /// Sends steps until one needs audio.
     pub fn advance(&mut self, now: Instant) {
         while !self.rendering {
-            if let (true, Some(Step::Say { spoken, .. })) = (self.voiced, self.steps.front()) {
+            if let (true, Some(Step::Say { spoken, utterance })) = (self.voiced, self.steps.front())
+                && !matches!(utterance, Utterance::Voice(..))
+            {
                 self.rendering = true;
                 return self.effects.push_back(Effect::Render(self.ticket.renew(), spoken.clone()));
             }
@@ -100,7 +111,13 @@ impl Outbox {
                     self.send(ServerMessage::ResponseStart { response, turn, corrects });
                 }
                 Some(Step::Event(event)) => self.send(event),
-                Some(Step::Say { utterance, .. }) => self.say(utterance, None, now),
+                Some(Step::Say { utterance, .. }) => {
+                    let own_voice = match &utterance {
+                        Utterance::Voice(_, audio) if self.voiced => Some(audio.clone()),
+                        _ => None,
+                    };
+                    self.say(utterance, own_voice, now);
+                }
                 Some(Step::End(Ending::Done(outcome, via))) => {
                     let ids = std::mem::take(&mut self.current.ids);
                     tracing::debug!(?outcome, ?via, ?ids, "answered");
@@ -143,7 +160,7 @@ impl Outbox {
             line,
             origin: if id.is_some() { Origin::Store } else { Origin::Model },
             id,
-            text: utterance.shown().to_owned(),
+            text: utterance.shown(),
             samples: audio.as_ref().map_or(0, Audio::samples),
         });
         let length = audio.as_ref().map(Audio::duration).unwrap_or_default();
@@ -160,6 +177,8 @@ impl Outbox {
             starts: self.quiet_at(now),
             length,
             heard: length,
+            reported: None,
+            untold_since: Some(now),
         });
     }
 
@@ -199,16 +218,28 @@ impl Outbox {
                 true
             }
         });
-        if self.playing(now).next().is_some()
-            && !self.playing(now).any(|sent| protected(&sent.utterance))
-        {
-            self.send(ServerMessage::Flush);
-            for sent in self.sent.iter_mut().filter(|sent| now < sent.ends() + PLAYBACK_LAG) {
-                sent.starts = sent.starts.min(now);
-                sent.heard = sent.heard.min(now - sent.starts);
-            }
+        let is_audible = self.playing(now).next().is_some() || self.is_stalled();
+        if is_audible && !self.playing(now).any(|sent| protected(&sent.utterance)) {
+            self.flush(now);
         }
         self.advance(now);
+    }
+
+    /// The client's own report of where it got to outranks our estimate.
+    fn flush(&mut self, now: Instant) {
+        self.send(ServerMessage::Flush);
+        let mut is_past_cut = false;
+        for sent in &mut self.sent {
+            sent.starts = sent.starts.min(now);
+            let was_whole = sent.heard == sent.length;
+            let reported = sent.reported.filter(|_| sent.is_stalled());
+            sent.heard = if is_past_cut {
+                Duration::ZERO
+            } else {
+                reported.unwrap_or(sent.heard).min(now - sent.starts)
+            };
+            is_past_cut |= was_whole && sent.heard < sent.length;
+        }
     }
 
     /// A client that asks for silence may be playing later than we think, so it gets a flush anyway.
@@ -230,17 +261,40 @@ impl Outbox {
         let sent = &mut self.sent[position];
         let heard = heard.min(sent.length);
         let Some(mut starts) = now.checked_sub(heard) else { return };
+        sent.reported = Some(heard);
         if sent.heard < sent.length {
             sent.heard = heard;
             return sent.starts = starts;
         }
         for sent in self.sent.range_mut(..position) {
+            sent.reported = None;
             sent.starts = sent.starts.min(starts.checked_sub(sent.heard).unwrap_or(starts));
         }
         for sent in self.sent.range_mut(position..) {
             sent.starts = starts;
             starts = sent.ends();
         }
+    }
+
+    /// Whether the client's last report was from the middle of a line, whatever the time is now.
+    pub fn is_stalled(&self) -> bool {
+        self.sent.iter().any(Sent::is_stalled)
+    }
+
+    /// The lines of a turn that no recap has yet, and when the first of them was sent.
+    pub fn take_told(&mut self, turn: TurnId) -> (Vec<Told>, Option<Instant>) {
+        let (mut lines, mut first_sent) = (Vec::new(), None);
+        for sent in &mut self.sent {
+            if let Some(since) = sent.untold_since.take().filter(|_| sent.turn == turn) {
+                first_sent.get_or_insert(since);
+                lines.push(Told {
+                    utterance: sent.utterance.clone(),
+                    heard: sent.heard,
+                    length: sent.length,
+                });
+            }
+        }
+        (lines, first_sent)
     }
 
     /// The lines of a turn that were not cut short.

@@ -5,14 +5,18 @@ use std::time::Duration;
 use super::outbox::Ending;
 use super::timers::Timer;
 use super::turn::{Phase, Purpose};
-use super::{Dialog, Utterance};
-use crate::contract::Choice;
-use crate::guard::{Judgement, Stream, Verdict};
+use super::{Audio, Dialog, Responder, Utterance};
+use crate::contract::Selection;
+use crate::guard::{Cleared, Judgement, Stream, Verdict};
 use crate::protocol::{CancelReason, ErrorCode, Outcome, TurnId, Via};
+use crate::spoken::words;
 use crate::store::{FactId, Line};
 
 /// Several minutes of speech.
 const MOST_DRAFT_BYTES: usize = 8000;
+/// A recogniser can skip a stretch of speech, so audio may be no longer than its words account for.
+const MOST_TIME_A_WORD: Duration = Duration::from_millis(450);
+const MOST_SILENCE: Duration = Duration::from_millis(700);
 
 /// A reply that is still streaming.
 pub(super) struct Reply {
@@ -23,6 +27,10 @@ pub(super) struct Reply {
     first_said: usize,
     /// Whether a sentence was neither voiced nor replaced.
     withheld: bool,
+    /// A speaking model's sentences, which wait for its audio while every one of them is clean.
+    held: Option<Vec<Cleared>>,
+    /// That audio, and what our recogniser hears in it.
+    pub voice: Option<(Audio, String)>,
 }
 
 impl Reply {
@@ -35,6 +43,8 @@ impl Reply {
             bytes: 0,
             first_said: dialog.turn.said.len(),
             withheld: false,
+            held: (dialog.responder == Responder::Speech).then(Vec::new),
+            voice: None,
         })
     }
 }
@@ -111,7 +121,7 @@ impl Dialog {
             Phase::Replying(reply) => reply,
             _ => {
                 self.start_response(None);
-                Box::new(Reply { is_draft: true, ..*Reply::from_model(self) })
+                Box::new(Reply { is_draft: true, held: None, ..*Reply::from_model(self) })
             }
         };
         self.restart_draft_timer();
@@ -162,20 +172,22 @@ impl Dialog {
         }
     }
 
-    pub(super) fn finish_reply(&mut self, mut reply: Box<Reply>, via: Via, choice: Option<Choice>) {
+    pub(super) fn finish_reply(
+        &mut self,
+        mut reply: Box<Reply>,
+        via: Via,
+        selection: Option<Selection>,
+    ) {
         let judgements = reply.stream.finish();
         if !self.act_on(&mut reply, judgements) {
             return;
         }
+        self.release(&mut reply);
         let said = &self.turn.said[reply.first_said..];
         let (said_nothing, said_fact) =
             (said.is_empty(), said.iter().any(|utterance| utterance.line().is_some()));
-        let ending = match choice {
-            Some(choice) => {
-                let mut decision = self.resolve(choice, via);
-                decision.lines.retain(|line| !self.has_said(&reply, line));
-                return self.conclude(decision);
-            }
+        let ending = match selection {
+            Some(selection) => return self.select(selection, via, &self.lines_of(&reply)),
             None if said_fact => Ending::Done(Outcome::Answer, via),
             None if said_nothing => return self.route(Purpose::Answer),
             None if reply.withheld && self.turn.outcome.is_none() => {
@@ -193,15 +205,19 @@ impl Dialog {
                 (Verdict::Mismatch, _) => CancelReason::Mismatch,
                 (Verdict::Unsupported, _) => CancelReason::Unsupported,
                 (Verdict::Clean, Some(sentence)) => {
-                    self.say(Utterance::Model(sentence));
+                    match &mut reply.held {
+                        Some(held) => held.push(sentence),
+                        None => self.say(Utterance::Model(vec![sentence])),
+                    }
                     continue;
                 }
-                (Verdict::Agrees, _) => {
-                    self.replace_with_lines(reply, facts);
-                    continue;
-                }
-                (Verdict::Clean | Verdict::Unclear, _) => {
-                    reply.withheld = true;
+                (verdict, _) => {
+                    reply.voice = None;
+                    self.release(reply);
+                    self.replace_with_lines(
+                        reply,
+                        if verdict == Verdict::Agrees { facts } else { Vec::new() },
+                    );
                     continue;
                 }
             };
@@ -214,14 +230,43 @@ impl Dialog {
 
     fn replace_with_lines(&mut self, reply: &mut Reply, facts: Vec<FactId>) {
         let Some(mut decision) = self.vouch_for(facts) else { return reply.withheld = true };
-        decision.lines.retain(|line| !self.has_said(reply, line));
+        let said = self.lines_of(reply);
+        decision.lines.retain(|line| !said.contains(line));
         if !decision.lines.is_empty() {
             self.present(decision);
         }
     }
 
-    fn has_said(&self, reply: &Reply, line: &Line) -> bool {
-        self.turn.said[reply.first_said..].iter().any(|said| said.line() == Some(line))
+    fn lines_of(&self, reply: &Reply) -> Vec<Line> {
+        self.turn.said[reply.first_said..].iter().filter_map(Utterance::line).cloned().collect()
+    }
+
+    /// Says the held sentences: in the model's own voice if that too is shown clean, and else in ours.
+    fn release(&mut self, reply: &mut Reply) {
+        let Some(held) = reply.held.take().filter(|held| !held.is_empty()) else { return };
+        let word_count =
+            held.iter().map(|sentence| words(sentence.text()).len() as u32).sum::<u32>();
+        let is_clean = |(audio, recognised): &(Audio, String)| {
+            let heard_count = word_count.min(words(recognised).len() as u32);
+            audio.duration() <= MOST_TIME_A_WORD * heard_count + MOST_SILENCE
+                && self.cleared(recognised).is_some()
+        };
+        match reply.voice.take().filter(is_clean) {
+            Some((audio, _)) => self.say(Utterance::Voice(held, audio)),
+            None => {
+                held.into_iter().for_each(|sentence| self.say(Utterance::Model(vec![sentence])))
+            }
+        }
+    }
+
+    /// A text's sentences, if it has any and all of them are clean.
+    pub(super) fn cleared(&self, text: &str) -> Option<Vec<Cleared>> {
+        let mut stream = Reply::from_model(self).stream;
+        let judgements = stream.push(text).into_iter().chain(stream.finish());
+        judgements
+            .map(|judgement| judgement.cleared)
+            .collect::<Option<Vec<_>>>()
+            .filter(|all| !all.is_empty())
     }
 
     fn cancel_and_correct(&mut self, reason: CancelReason, facts: Vec<FactId>) {

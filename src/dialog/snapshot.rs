@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::contract::{self, Tool};
+use crate::contract::{Contract, Level};
 use crate::guard::{self, Guard};
 use crate::route::Router;
 use crate::store::Store;
@@ -15,23 +15,29 @@ pub struct Snapshot {
     pub guard: Arc<Guard>,
     /// The rules and the embedded selector.
     pub router: Router,
-    /// A live model's system prompt.
-    pub prompt: String,
-    /// A live model's tools.
-    pub tools: Vec<Tool>,
+    /// A live model's prompt and tools.
+    pub contract: Contract,
 }
 
 impl Snapshot {
     /// Derives the rest from a store and the router that was built on it.
-    pub fn new(store: Arc<Store>, router: Router) -> Self {
-        let phrases: Vec<_> =
-            guard::stock_phrases().chain(store.phrases().iter().map(String::as_str)).collect();
+    pub fn new(store: Arc<Store>, router: Router, level: Level) -> Self {
         Self {
-            prompt: contract::system_prompt(&store, &phrases),
-            tools: contract::tools(&store),
+            contract: Self::contract(&store, level),
             guard: Arc::new(Guard::new(store.clone())),
             router,
             store,
         }
+    }
+
+    /// A store's contract, which steers the model toward phrases that pass the guard and are baked.
+    pub fn contract(store: &Store, level: Level) -> Contract {
+        let phrases: Vec<_> = store
+            .phrases()
+            .iter()
+            .map(String::as_str)
+            .chain(guard::stock_phrases().map(|phrase| phrase as &str))
+            .collect();
+        Contract::new(store, level, &phrases)
     }
 }

@@ -28,11 +28,13 @@ pub(super) enum Timer {
     Transcript,
     /// The client's own model went quiet.
     Draft,
+    /// The last line has been played.
+    Heard,
     /// The customer has left.
     Idle,
 }
 
-const ALL: [Timer; 3] = [Timer::Transcript, Timer::Draft, Timer::Idle];
+const ALL: [Timer; 4] = [Timer::Transcript, Timer::Draft, Timer::Heard, Timer::Idle];
 
 #[derive(Default)]
 pub(super) struct Timers([Option<Instant>; ALL.len()]);

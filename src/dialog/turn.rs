@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::outbox::{Ending, Step};
+use super::recap::Tally;
 use super::reply::{Drafts, Reply};
 use super::timers::Timer;
 use super::{
-    Dialog, Effect, Question, REMEMBERED_TURNS, Snapshot, Task, Thought, Utterance, screen,
+    Dialog, Effect, Question, REMEMBERED_TURNS, Responder, Snapshot, Task, Thought, Utterance,
+    screen,
 };
 use crate::contract::{Choice, Exchange};
 use crate::protocol::{CancelReason, Outcome, ResponseId, ServerMessage, TurnId, Via};
@@ -92,7 +94,7 @@ impl Dialog {
     fn answer(&mut self) {
         match self.decide_at_once() {
             Some(decision) => self.conclude(decision),
-            None if self.has_live_model => {
+            None if self.responder != Responder::Selector => {
                 self.turn.phase = Phase::Replying(Reply::from_model(self));
                 self.think(Task::Converse);
             }
@@ -127,11 +129,7 @@ impl Dialog {
     fn think(&mut self, task: Task) {
         let exchange = |turn: &Turn| Exchange {
             user: turn.words().to_owned(),
-            kiosk: self
-                .outbox
-                .heard_in(turn.id)
-                .map(|utterance| utterance.shown().to_owned())
-                .collect(),
+            kiosk: self.outbox.heard_in(turn.id).map(Utterance::shown).collect(),
         };
         let earlier = self
             .earlier
@@ -157,8 +155,12 @@ impl Dialog {
             (Phase::Screening, _) => self.await_draft(),
             (Phase::Replying(_), Thought::Decided(decision)) => self.conclude(decision),
             (Phase::Replying(reply), Thought::Words(piece)) => self.continue_reply(reply, &piece),
-            (Phase::Replying(reply), Thought::Finished(via, choice)) => {
-                self.finish_reply(reply, via, choice)
+            (Phase::Replying(mut reply), Thought::Voice(audio, recognised)) => {
+                reply.voice = Some((audio, recognised));
+                self.turn.phase = Phase::Replying(reply);
+            }
+            (Phase::Replying(reply), Thought::Finished(via, selection)) => {
+                self.finish_reply(reply, via, selection)
             }
             (Phase::Replying(_), _) => self.route(Purpose::Answer),
             (phase, _) => self.turn.phase = phase,
@@ -195,7 +197,8 @@ impl Dialog {
         let words = if self.turn.outcome.is_some() { "" } else { self.turn.words() };
         let choice = (!facts.is_empty()).then_some(Choice::Answer(facts))?;
         let decision = self.snapshot.router.resolve(choice, words, &self.context, Via::Guard);
-        matches!(decision.outcome, Outcome::Answer | Outcome::Clarify).then_some(decision)
+        let is_kept = matches!(decision.outcome, Outcome::Answer | Outcome::Clarify);
+        (is_kept && decision.via == Via::Guard).then_some(decision)
     }
 
     /// Says a decision, and ends the response.
@@ -214,14 +217,11 @@ impl Dialog {
 
     /// Shows and says a decision's lines.
     pub(super) fn present(&mut self, decision: Decision) {
-        let store = &self.snapshot.store;
-        let cards = decision.lines.iter().map(|line| screen::card(store, line)).collect();
-        let chips = decision.chips.iter().filter_map(|id| screen::chip(store, id)).collect();
-        self.outbox.push(Step::Event(ServerMessage::Show {
-            response: self.last_response,
-            cards,
-            chips,
-        }));
+        self.outbox.push(Step::Event(screen::show(
+            &self.snapshot.store,
+            self.last_response,
+            &decision,
+        )));
         decision.lines.into_iter().for_each(|line| self.say(Utterance::Store(line)));
         self.context = decision.context;
     }
@@ -232,9 +232,11 @@ impl Dialog {
             utterance: utterance.clone(),
         });
         self.turn.said.push(utterance);
+        self.tally.iter_mut().for_each(|tally| tally.note_line(self.now));
     }
 
     pub(super) fn start_response(&mut self, corrects: Option<ResponseId>) {
+        self.tally.get_or_insert_with(|| Tally::new(self.now));
         self.last_response = self.last_response.next();
         self.turn.response = Some(self.last_response);
         self.outbox.push(Step::Start {
@@ -254,6 +256,7 @@ impl Dialog {
         if let Ending::Done(outcome, _) = ending {
             self.turn.outcome = Some(outcome);
         }
+        self.tally.iter_mut().for_each(|tally| tally.note_ending(&ending));
         self.outbox.push(Step::End(ending));
         Some(response)
     }
@@ -262,6 +265,7 @@ impl Dialog {
     pub(super) fn interrupt(&mut self) {
         self.abandon();
         self.outbox.stop(self.now, Utterance::is_safety);
+        self.settle();
     }
 
     fn abandon(&mut self) {

@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use futures_util::TryStreamExt;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryStreamExt};
 
-use crate::model::{Failure, Message, ModelConfig, Provider, Request};
+use crate::model::{Ballot, Failure, Message, Model, ModelConfig, Request};
+use crate::protocol::Via;
 
 /// A failure that comes sooner costs a listener little, so the next turn simply tries again.
 const SLOW_FAILURE: Duration = Duration::from_secs(2);
@@ -21,15 +23,17 @@ enum Standing {
 }
 
 pub(super) struct LiveModel {
-    pub provider: Box<dyn Provider>,
+    pub model: Model,
+    pub via: Via,
     timeout: Duration,
     standing: Arc<Mutex<Standing>>,
 }
 
 impl LiveModel {
-    pub fn new(provider: Box<dyn Provider>, config: &ModelConfig) -> Self {
+    pub fn new(model: Model, via: Via, config: &ModelConfig) -> Self {
         Self {
-            provider,
+            model,
+            via,
             timeout: Duration::from_millis(config.timeout_ms),
             standing: Arc::new(Mutex::new(Standing::Up)),
         }
@@ -74,22 +78,49 @@ impl LiveModel {
 
     /// Asks for a few tokens in the background, with none of the user's words.
     fn probe(&self) {
-        let messages = [Message::User("Hello.".into())];
-        let reply = self.provider.reply(&Request {
-            system: "Say hello.",
-            tools: &[],
-            messages: &messages,
-            max_tokens: 16,
-        });
+        let reply = greet(&self.model);
         let (standing, timeout) = (self.standing.clone(), self.timeout);
         tokio::spawn(async move {
-            let ended = tokio::time::timeout(timeout, reply.try_collect::<Vec<_>>()).await;
-            if matches!(ended, Ok(Ok(_) | Err(Failure::TooLong))) {
+            let ended = tokio::time::timeout(timeout, reply).await;
+            if matches!(ended, Ok(Ok(()) | Err(Failure::TooLong))) {
                 tracing::info!("the live model answers again");
                 *lock(&standing) = Standing::Up;
             }
         });
     }
+}
+
+fn greet(model: &Model) -> BoxFuture<'static, Result<(), Failure>> {
+    let messages = [Message::User("Hello.".into())];
+    let request = Request {
+        system: "Say hello.",
+        tools: &[],
+        messages: &messages,
+        speech: None,
+        forced: false,
+        max_tokens: 16,
+    };
+    let (reply, link) = match model {
+        Model::Requests(provider) => (provider.reply(&request), None),
+        Model::Duplex(duplex) => {
+            let link = duplex.open();
+            (link.reply(&request), Some(link))
+        }
+        Model::Typed(client) => {
+            let (client, options) = (
+                client.clone(),
+                ["greeting", "farewell"].map(|option| (option.into(), option.into())).into(),
+            );
+            return async move {
+                client
+                    .decide(&Ballot { words: "Hello.".into(), focus: Vec::new(), options })
+                    .await
+                    .map(drop)
+            }
+            .boxed();
+        }
+    };
+    reply.try_collect::<Vec<_>>().map(move |ended| ended.map(|_| drop(link))).boxed()
 }
 
 fn lock(standing: &Mutex<Standing>) -> MutexGuard<'_, Standing> {

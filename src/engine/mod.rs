@@ -3,18 +3,22 @@
 //! An [`Engine`] holds what conversations share, and a [`Session`] is one conversation on it.
 
 mod answer;
+mod lint;
 mod live;
 mod metrics;
 mod playout;
+mod recap;
 mod reload;
 mod session;
 mod think;
+mod tool_loop;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::watch;
 
 pub use answer::Answer;
+pub use lint::{Finding, lint};
 pub use metrics::Metrics;
 pub use session::{Output, Session};
 
@@ -23,8 +27,10 @@ use self::playout::Playout;
 use crate::audio::Speaker;
 use crate::clips::Clips;
 use crate::config::Config;
-use crate::dialog::Snapshot;
-use crate::model::{self, ModelKind};
+use crate::contract::Level;
+use crate::dialog::{Responder, Snapshot};
+use crate::model::{Model, ModelKind};
+use crate::record::{Recorder, Series};
 use crate::route::Router;
 use crate::speech::{Embedder, Models, Workers};
 use crate::store::Store;
@@ -39,6 +45,8 @@ pub struct Engine {
     live: Option<LiveModel>,
     playout: Option<Playout>,
     metrics: Metrics,
+    recorder: OnceLock<Recorder>,
+    model_name: String,
 }
 
 impl Engine {
@@ -48,8 +56,8 @@ impl Engine {
     }
 
     fn load(config: Config, speaker: Option<Speaker>) -> anyhow::Result<Self> {
-        let live =
-            model::provider(&config.model)?.map(|provider| LiveModel::new(provider, &config.model));
+        let live = Model::new(&config.model)?
+            .map(|(model, via)| LiveModel::new(model, via, &config.model));
         let store = Store::load(&config.store)?;
         let (models, workers) = (Models::new(config.models.clone()), Workers::new());
         let embedder = (config.model.kind != ModelKind::Keywords).then(|| Embedder::load(&models));
@@ -62,15 +70,32 @@ impl Engine {
         });
         let embedder = embedder.map(Arc::new);
         Ok(Self {
-            snapshot: watch::Sender::new(derive(store, embedder.clone())?),
+            snapshot: watch::Sender::new(derive(store, embedder.clone(), config.model.level)?),
             clips: Clips::open(&config.clips, &config.voice, models, workers.clone())?,
             playout: speaker.map(Playout::new),
             metrics: Metrics::new(),
+            recorder: OnceLock::new(),
+            model_name: config.model.label(),
             config,
             embedder,
             workers,
             live,
         })
+    }
+
+    /// From now on, writes a record of each turn, if the configuration allows.
+    pub fn start_recording(&self) {
+        if self.config.records.enabled {
+            self.recorder.get_or_init(|| Recorder::start(&self.config.records, Series::Turns));
+        }
+    }
+
+    fn responder(&self) -> Responder {
+        match self.live.as_ref().map(|live| &live.model) {
+            None => Responder::Selector,
+            Some(Model::Duplex(_)) => Responder::Speech,
+            Some(Model::Requests(_) | Model::Typed(_)) => Responder::Text,
+        }
     }
 
     /// The configuration that it was started with.
@@ -99,8 +124,12 @@ impl Engine {
     }
 }
 
-fn derive(store: Store, embedder: Option<Arc<Embedder>>) -> anyhow::Result<Arc<Snapshot>> {
+fn derive(
+    store: Store,
+    embedder: Option<Arc<Embedder>>,
+    level: Level,
+) -> anyhow::Result<Arc<Snapshot>> {
     let store = Arc::new(store);
     let router = Router::new(store.clone(), embedder)?;
-    Ok(Arc::new(Snapshot::new(store, router)))
+    Ok(Arc::new(Snapshot::new(store, router, level)))
 }

@@ -123,7 +123,9 @@ impl Engine {
         let build = move || {
             let store = load()?;
             let is_new = store.version() != engine.snapshot().store.version();
-            is_new.then(|| derive(store, engine.embedder.clone())).transpose()
+            is_new
+                .then(|| derive(store, engine.embedder.clone(), engine.config.model.level))
+                .transpose()
         };
         tokio::task::spawn_blocking(build).await?
     }

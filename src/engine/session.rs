@@ -9,9 +9,11 @@ use tokio::task::JoinSet;
 
 use super::Engine;
 use super::playout::Voice;
+use super::recap::{self, Work};
 use super::think::Thinker;
 use crate::clips::Clip;
-use crate::dialog::{Audio, Dialog, Effect, Input, Snapshot, Ticket};
+use crate::dialog::{Audio, Dialog, Effect, Input, Question, Recap, Snapshot, Task, Ticket};
+use crate::model::{Link, Model};
 use crate::protocol::{self, ClientMessage, ServerMessage};
 
 /// Results that may wait for the dialog. Past this, a fast model waits for a slow client.
@@ -37,6 +39,9 @@ pub struct Session {
     result_sender: mpsc::Sender<Box<Input>>,
     thinking: JoinSet<()>,
     rendering: JoinSet<()>,
+    /// The line to a duplex model, from the first turn that needs it.
+    link: Option<Arc<dyn Link>>,
+    work: Work,
 }
 
 impl Session {
@@ -51,12 +56,14 @@ impl Session {
             dialog: Dialog::new(
                 snapshot,
                 engine.config.dialog,
-                engine.live.is_some(),
+                engine.responder(),
                 voiced,
                 Instant::now(),
             ),
             thinking: JoinSet::new(),
             rendering: JoinSet::new(),
+            link: None,
+            work: Work::default(),
             engine,
             snapshots,
             sends_audio,
@@ -118,21 +125,36 @@ impl Session {
                     }
                 }
                 Effect::Render(ticket, spoken) => self.render(ticket, spoken),
-                Effect::Think(ticket, task, question) => {
-                    let (engine, snapshot) = (self.engine.clone(), self.dialog.snapshot().clone());
-                    let thinker = Thinker {
-                        engine,
-                        snapshot,
-                        question: Arc::new(question),
-                        ticket,
-                        results: self.result_sender.clone(),
-                    };
-                    self.thinking = JoinSet::new();
-                    self.thinking.spawn(thinker.run(task));
-                }
+                Effect::Think(ticket, task, question) => self.think(ticket, task, question),
                 Effect::StopThinking => self.thinking.abort_all(),
+                Effect::Settle(recap) => self.settle(*recap),
+                Effect::Forget => self.link = None,
             }
         }
+    }
+
+    fn think(&mut self, ticket: Ticket, task: Task, question: Question) {
+        if let Some(Model::Duplex(duplex)) = self.engine.live.as_ref().map(|live| &live.model) {
+            self.link.get_or_insert_with(|| duplex.open().into());
+        }
+        let thinker = Thinker {
+            engine: self.engine.clone(),
+            snapshot: self.dialog.snapshot().clone(),
+            question: Arc::new(question),
+            results: self.result_sender.clone(),
+            link: self.link.clone(),
+            work: self.work.clone(),
+            ticket,
+        };
+        self.thinking = JoinSet::new();
+        self.thinking.spawn(thinker.run(task));
+    }
+
+    fn settle(&mut self, recap: Recap) {
+        if let Some(link) = &self.link {
+            link.settle(recap::heard(&recap));
+        }
+        self.engine.record_turn(&self.dialog.snapshot().store, recap, &self.work);
     }
 
     fn handle(&mut self, input: Input) {
@@ -158,5 +180,17 @@ impl Session {
                 .inspect_err(|error| tracing::error!("a line cannot be voiced: {error}"));
             let _ = results.send(Box::new(Input::Rendered(ticket, clip.ok().map(audio)))).await;
         });
+    }
+}
+
+impl Drop for Session {
+    /// The last turn is recorded too. What is already on the daemon's speaker plays on.
+    fn drop(&mut self) {
+        self.dialog.handle(Instant::now(), Input::Close);
+        while let Some(effect) = self.dialog.poll_effect() {
+            if let Effect::Settle(recap) = effect {
+                self.settle(*recap);
+            }
+        }
     }
 }

@@ -1,21 +1,26 @@
-//! A turn's slow work: the embedded selector, and a live model's tool loop.
+//! A turn's slow work: screening, the embedded selector, and the live model.
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use futures_util::TryStreamExt;
 use tokio::sync::mpsc;
 
 use super::Engine;
 use super::live::LiveModel;
-use crate::contract::{self, Call, Choice, Query};
+use super::recap::Work;
+use crate::contract::{Choice, Query, Selection};
 use crate::dialog::{Input, Question, Snapshot, Task, Thought, Ticket};
-use crate::model::{Delta, Failure, Message, Request, ToolCall};
+use crate::model::{Ballot, Failure, Link, Model, TypeSafe};
+use crate::record::Reason;
 use crate::route::{Decision, Router};
 use crate::speech::Priority;
 use crate::store::FactId;
 
-/// For holding a server to the token limit when it reports no usage, or ignores the limit.
-const BYTES_A_TOKEN: usize = 4;
+/// The two options that every typed decision has, beside the likeliest lines.
+const WAYS_OUT: [(&str, &str); 2] = [
+    ("guide", "The user wants help, but does not know what to ask."),
+    ("fallback", "No other option answers exactly what was asked."),
+];
 
 pub(super) struct Thinker {
     pub engine: Arc<Engine>,
@@ -23,6 +28,9 @@ pub(super) struct Thinker {
     pub question: Arc<Question>,
     pub ticket: Ticket,
     pub results: mpsc::Sender<Box<Input>>,
+    /// The conversation's line to a duplex model.
+    pub link: Option<Arc<dyn Link>>,
+    pub work: Work,
 }
 
 impl Thinker {
@@ -33,21 +41,13 @@ impl Thinker {
         };
         let thought = match (screened, &self.engine.live) {
             (Some(decision), _) => Thought::Decided(decision),
-            (None, Some(live)) if task == Task::Converse => {
-                match live.ask(self.converse(live)).await {
-                    Ok(choice) => Thought::Finished(live.provider.via(), choice),
-                    Err(failure) => {
-                        tracing::warn!("the stand-in answers, because {failure}");
-                        Thought::Failed
-                    }
-                }
-            }
+            (None, Some(live)) if task == Task::Converse => self.consult(live).await,
             (None, _) => Thought::Passed,
         };
         self.report(thought).await;
     }
 
-    async fn report(&self, thought: Thought) {
+    pub async fn report(&self, thought: Thought) {
         // An error only says that the conversation is over.
         let _ = self.results.send(Box::new(Input::Thought(self.ticket, thought))).await;
     }
@@ -80,89 +80,65 @@ impl Thinker {
         screened.unwrap_or_else(|| Some(self.by_keywords()))
     }
 
-    async fn find(&self, query: Query) -> Vec<FactId> {
+    pub async fn find(&self, query: Query) -> Vec<FactId> {
         self.infer(move |router, question| router.find(&query, &question.context))
             .await
             .unwrap_or_default()
     }
 
-    /// The tool loop. The model's own words stream to the dialog, which guards them.
-    async fn converse(&self, live: &LiveModel) -> Result<Option<Choice>, Failure> {
-        let (store, Question { words, earlier, .. }) = (&self.snapshot.store, &*self.question);
-        let likeliest = self.find(Query { words: words.clone(), ..Query::default() }).await;
-        let mut messages =
-            vec![Message::User(contract::evidence(store, words, earlier, &likeliest))];
-        let mut tokens_left = self.engine.config.model.max_tokens;
-        let mut was_repaired = false;
-        for _ in 0..self.engine.config.model.max_steps {
-            let calls = self.step(live, &messages, &mut tokens_left).await?;
-            let validated: Vec<_> = calls
-                .iter()
-                .map(|call| contract::validate(store, &call.name, &call.arguments))
-                .collect();
-            let choices = validated.iter().filter_map(|call| match call {
-                Ok(Call::Choose(choice)) => Some(choice.clone()),
-                _ => None,
-            });
-            let choice = choices.reduce(Choice::and);
-            if choice.is_some() || calls.is_empty() {
-                return Ok(choice);
-            } else if validated.iter().any(Result::is_err)
-                && std::mem::replace(&mut was_repaired, true)
+    async fn consult(&self, live: &LiveModel) -> Thought {
+        let likeliest =
+            self.find(Query { words: self.question.words.clone(), ..Query::default() }).await;
+        self.work.note(|work| work.model_began = Some(Instant::now()));
+        let turn = async {
+            match (&live.model, &self.link) {
+                (Model::Requests(provider), _) => self.converse(&**provider, &likeliest).await,
+                (Model::Duplex(_), link) => {
+                    self.converse(link.as_deref().ok_or(Failure::Unreachable)?, &likeliest).await
+                }
+                (Model::Typed(client), _) => self.vote(client, &likeliest).await.map(Some),
+            }
+        };
+        let result = live.ask(turn).await;
+        self.work.note(|work| work.model_ended = Some(Instant::now()));
+        let least = self.engine.config.model.min_confidence;
+        match result {
+            Ok(Some(selection))
+                if selection.confidence.is_some_and(|confidence| confidence < least) =>
             {
-                return Err(Failure::Invalid);
+                self.work.note(|work| work.reason = Some(Reason::Uncertain));
+                Thought::Finished(live.via, Some(Choice::Decline.into()))
             }
-            let mut answered = Vec::new();
-            for (call, validated) in calls.into_iter().zip(validated) {
-                let result = match validated {
-                    Ok(Call::Find(query)) => contract::found(store, &self.find(query).await),
-                    Ok(Call::Choose(_)) => unreachable!("a choice has ended the loop"),
-                    Err(rejection) => rejection.to_result(),
-                };
-                answered.push((call, result));
+            Ok(selection) => Thought::Finished(live.via, selection),
+            Err(failure) => {
+                tracing::warn!("the stand-in answers, because {failure}");
+                self.work.note(|work| work.reason = Some(Reason::from(&failure)));
+                Thought::Failed
             }
-            messages.push(Message::Calls(answered));
         }
-        Err(Failure::TooManySteps)
     }
 
-    /// One request and its reply.
-    async fn step(
-        &self,
-        live: &LiveModel,
-        messages: &[Message],
-        tokens_left: &mut u32,
-    ) -> Result<Vec<ToolCall>, Failure> {
-        if *tokens_left == 0 {
-            return Err(Failure::TooLong);
-        }
-        let Snapshot { prompt, tools, .. } = &*self.snapshot;
-        let mut reply = live.provider.reply(&Request {
-            system: prompt,
-            tools,
-            messages,
-            max_tokens: *tokens_left,
-        });
-        let (mut calls, mut bytes, mut reported) = (Vec::new(), 0, None);
-        while let Some(delta) = reply.try_next().await? {
-            match delta {
-                Delta::Text(text) => {
-                    bytes += text.len();
-                    self.report(Thought::Words(text)).await;
-                }
-                Delta::Call(call) => {
-                    bytes += call.name.len() + call.arguments.len();
-                    calls.push(call);
-                }
-                Delta::Usage { output, .. } => reported = Some(output),
-            }
-            // Twice the estimate, since a reply within the limit may be made of long tokens.
-            if bytes > 2 * BYTES_A_TOKEN * *tokens_left as usize {
-                return Err(Failure::TooLong);
-            }
-        }
-        *tokens_left =
-            tokens_left.saturating_sub(reported.unwrap_or((bytes / BYTES_A_TOKEN) as u32));
-        Ok(calls)
+    /// A typed decision among the likeliest lines.
+    async fn vote(&self, client: &TypeSafe, likeliest: &[FactId]) -> Result<Selection, Failure> {
+        let store = &self.snapshot.store;
+        let lines = likeliest
+            .iter()
+            .filter_map(|id| Some((id.to_string(), store.line(id.as_str())?.shown().to_owned())));
+        let ballot = Ballot {
+            words: self.question.words.clone(),
+            focus: self
+                .question
+                .context
+                .focus()
+                .iter()
+                .map(|&subject| store.name(subject))
+                .collect(),
+            options: lines
+                .chain(WAYS_OUT.map(|(option, meaning)| (option.to_owned(), meaning.to_owned())))
+                .collect(),
+        };
+        let (decided, [input, output]) = client.decide(&ballot).await?;
+        self.work.add_tokens(input, output);
+        Ok(decided.selection(store))
     }
 }

@@ -2,10 +2,13 @@
 
 use anyhow::{Context, ensure};
 use reqwest::Url;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::contract::Level;
 
 /// Who chooses the fact IDs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelKind {
     /// The sentence embedder in this process.
@@ -15,6 +18,12 @@ pub enum ModelKind {
     Keywords,
     /// Any server that speaks OpenAI's Chat Completions.
     Openai,
+    /// Anthropic's Messages API.
+    Anthropic,
+    /// TypeSafe's typed decisions.
+    Typesafe,
+    /// OpenAI's Realtime API, which speaks.
+    Realtime,
 }
 
 /// The model, and the bounds on a turn.
@@ -30,7 +39,11 @@ pub struct ModelConfig {
     /// The environment variable that holds the key. The vendor's usual one is read only for its own URL.
     pub key_env: Option<String>,
     /// How much the model may do.
-    pub level: u8,
+    pub level: Level,
+    /// Below this, a level 1 intent or a typed decision goes to `fallback`.
+    pub min_confidence: f64,
+    /// A speaking model's voice.
+    pub voice: Option<String>,
     /// The time for a whole turn, after which the embedded selector answers.
     pub timeout_ms: u64,
     /// The most requests in a turn.
@@ -38,7 +51,7 @@ pub struct ModelConfig {
     /// The most tokens that the model may write in a turn.
     pub max_tokens: u32,
     /// Further keys for each request's body, such as `reasoning_effort`.
-    pub extra: serde_json::Map<String, serde_json::Value>,
+    pub extra: serde_json::Map<String, Json>,
 }
 
 impl Default for ModelConfig {
@@ -48,7 +61,9 @@ impl Default for ModelConfig {
             url: None,
             name: None,
             key_env: None,
-            level: 3,
+            level: Level::default(),
+            min_confidence: 0.45,
+            voice: None,
             timeout_ms: 6000,
             max_steps: 4,
             max_tokens: 512,
@@ -59,13 +74,31 @@ impl Default for ModelConfig {
 
 impl ModelConfig {
     pub(super) fn check(&self) -> anyhow::Result<()> {
-        ensure!(self.level == 3, "model.level is {}; use 3", self.level);
+        ensure!((0.0..=1.0).contains(&self.min_confidence), "model.min_confidence is from 0 to 1");
         let bounds = [self.timeout_ms, self.max_steps.into(), self.max_tokens.into()];
         ensure!(
             !bounds.contains(&0),
             "model.timeout_ms, max_steps and max_tokens must be above zero"
         );
         Ok(())
+    }
+
+    /// The model as records name it: its kind, and any name in the characters of an ID.
+    pub fn label(&self) -> String {
+        let kind = crate::protocol::name_of(&self.kind);
+        let name = self
+            .name
+            .iter()
+            .flat_map(|name| name.chars())
+            .map(|c| if c.is_alphanumeric() || "._:/".contains(c) { c } else { '-' });
+        self.name
+            .as_ref()
+            .map_or(kind.clone(), |_| format!("{kind}:{}", name.take(50).collect::<String>()))
+    }
+
+    pub(super) fn with_extra(&self, mut body: Json) -> Json {
+        self.extra.iter().for_each(|(key, value)| body[key] = value.clone());
+        body
     }
 
     /// The URL of `path` under the configured base, or the vendor's.

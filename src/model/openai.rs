@@ -1,13 +1,15 @@
 //! Chat Completions, as OpenAI, llama.cpp, Ollama and vLLM each speak it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::ensure;
 use futures_util::stream::BoxStream;
 use serde_json::{Value as Json, json};
 
 use super::{Delta, Failure, Message, ModelConfig, Provider, Request, ToolCall, sse};
-use crate::contract::{Tool, Via};
+use crate::contract::Tool;
 
 const VENDOR_URL: &str = "https://api.openai.com/v1";
 
@@ -16,6 +18,8 @@ pub(super) struct OpenAi {
     url: reqwest::Url,
     key: Option<String>,
     config: ModelConfig,
+    /// Whether the server has answered a forced request with words, as Ollama does.
+    ignores_forcing: Arc<AtomicBool>,
 }
 
 impl OpenAi {
@@ -29,10 +33,11 @@ impl OpenAi {
             url: config.endpoint(VENDOR_URL, "/chat/completions")?,
             key: config.key(VENDOR_URL, "OPENAI_API_KEY"),
             config: config.clone(),
+            ignores_forcing: Arc::default(),
         })
     }
 
-    fn body(&self, request: &Request<'_>) -> Json {
+    fn body(&self, request: &Request<'_>, by_schema: bool) -> Json {
         let system = json!({ "role": "system", "content": request.system });
         let messages: Vec<_> =
             std::iter::once(system).chain(request.messages.iter().flat_map(messages)).collect();
@@ -49,27 +54,34 @@ impl OpenAi {
             "stream_options": { "include_usage": true },
             limit: request.max_tokens,
         });
-        if !request.tools.is_empty() {
+        if by_schema {
+            let schema = call_schema(request.tools);
+            body["messages"][0]["content"] =
+                format!("{}\n\nWrite the call as JSON of this schema: {schema}", request.system)
+                    .into();
+            body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": "call", "strict": true, "schema": schema } });
+        } else if !request.tools.is_empty() {
             body["tools"] = request.tools.iter().map(tool).collect();
-            body["tool_choice"] = "auto".into();
+            // llama.cpp silently takes a named choice for `auto`, so only the permitted tools are offered.
+            body["tool_choice"] = if request.forced { "required" } else { "auto" }.into();
             body["parallel_tool_calls"] = false.into();
         }
-        self.config.extra.iter().for_each(|(key, value)| body[key] = value.clone());
-        body
+        self.config.with_extra(body)
     }
 }
 
 impl Provider for OpenAi {
-    fn via(&self) -> Via {
-        Via::Openai
-    }
-
     fn reply(&self, request: &Request<'_>) -> BoxStream<'static, Result<Delta, Failure>> {
-        let mut post = self.client.post(self.url.clone()).json(&self.body(request));
+        let by_schema = request.forced && self.ignores_forcing.load(Ordering::Relaxed);
+        let mut post = self.client.post(self.url.clone()).json(&self.body(request, by_schema));
         if let Some(key) = &self.key {
             post = post.bearer_auth(key);
         }
-        sse::stream(post, Chunks::default())
+        let forced = request.forced.then(|| self.ignores_forcing.clone());
+        sse::stream(
+            post,
+            Chunks { forced, written_call: by_schema.then(String::new), ..Chunks::default() },
+        )
     }
 }
 
@@ -78,15 +90,23 @@ fn tool(tool: &Tool) -> Json {
     json!({ "type": "function", "function": { "name": name, "description": description, "parameters": parameters, "strict": true } })
 }
 
+/// The schema of a call to any one of the tools, for a server that constrains text and not calls.
+fn call_schema(tools: &[Tool]) -> Json {
+    let call = |tool: &Tool| {
+        let properties = json!({ "name": { "type": "string", "enum": [tool.name] }, "arguments": tool.parameters });
+        json!({ "description": tool.description, "type": "object", "properties": properties, "required": ["name", "arguments"], "additionalProperties": false })
+    };
+    let call = json!({ "anyOf": tools.iter().map(call).collect::<Json>() });
+    json!({ "type": "object", "properties": { "call": call }, "required": ["call"], "additionalProperties": false })
+}
+
 fn messages(message: &Message) -> Vec<Json> {
     let calls = match message {
         Message::User(text) => return vec![json!({ "role": "user", "content": text })],
         Message::Calls(calls) => calls,
     };
     let made = calls.iter().map(|(call, _)| {
-        // Servers parse the history's arguments, and fail the request if they are not JSON.
-        let is_object = serde_json::from_str::<Json>(&call.arguments).is_ok_and(|json| json.is_object());
-        let arguments = if is_object { &call.arguments } else { "{}" };
+        let arguments = call.input().to_string();
         json!({ "id": call.id, "type": "function", "function": { "name": call.name, "arguments": arguments } })
     });
     let results = calls.iter().map(
@@ -102,6 +122,10 @@ fn messages(message: &Message) -> Vec<Json> {
 #[derive(Default)]
 struct Chunks {
     calls: BTreeMap<u64, ToolCall>,
+    /// Where a call was forced: the flag to raise if none comes.
+    forced: Option<Arc<AtomicBool>>,
+    /// Where the call was asked for by schema: its text so far.
+    written_call: Option<String>,
     thoughts: Thoughts,
     finished: bool,
     done: bool,
@@ -133,6 +157,7 @@ impl sse::Decoder for Chunks {
             .as_str()
             .map(|text| self.thoughts.strip(text))
             .filter(|text| !text.is_empty());
+        self.written_call.iter_mut().for_each(|written| written.extend(text.clone()));
         let count = |key: &str| chunk["usage"][key].as_u64().map(|count| count as u32);
         let usage = count("prompt_tokens")
             .zip(count("completion_tokens"))
@@ -145,11 +170,21 @@ impl sse::Decoder for Chunks {
     }
 
     fn end(self) -> Result<Vec<Delta>, Failure> {
-        if self.finished || self.done {
-            Ok(self.calls.into_values().map(Delta::Call).collect())
-        } else {
-            Err(Failure::Broken)
+        if !self.finished && !self.done {
+            return Err(Failure::Broken);
         }
+        if let Some(ignores_forcing) = self.forced.filter(|_| self.calls.is_empty()) {
+            ignores_forcing.store(true, Ordering::Relaxed);
+        }
+        let written = self.written_call.and_then(|text| {
+            let call = &serde_json::from_str::<Json>(&text).ok()?["call"];
+            Some(ToolCall {
+                id: "call_0".into(),
+                name: call["name"].as_str()?.into(),
+                arguments: call["arguments"].to_string(),
+            })
+        });
+        Ok(self.calls.into_values().chain(written).map(Delta::Call).collect())
     }
 }
 

@@ -1,11 +1,10 @@
 //! A streamed HTTP reply, decoded by a provider's own reader.
 
-use std::time::Duration;
-
+use bytes::Bytes;
 use eventsource_stream::Eventsource;
 use futures_util::stream::{self, BoxStream};
-use futures_util::{StreamExt, TryFutureExt, TryStreamExt};
-use reqwest::{RequestBuilder, Response};
+use futures_util::{Stream, StreamExt, TryFutureExt, TryStreamExt};
+use reqwest::{RequestBuilder, Response, StatusCode};
 
 use super::{Delta, Failure};
 
@@ -27,16 +26,8 @@ pub(super) fn stream(
     request: RequestBuilder,
     decoder: impl Decoder,
 ) -> BoxStream<'static, Result<Delta, Failure>> {
-    let mut bytes_read = 0;
-    let body = send(request)
-        .map_ok(|response| response.bytes_stream().map_err(|_| Failure::Broken))
-        .try_flatten_stream();
-    let bounded = body.map(move |chunk| {
-        bytes_read += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        if bytes_read > MOST_BYTES { Err(Failure::TooLong) } else { chunk }
-    });
     let batches = stream::try_unfold(
-        (Box::pin(bounded.eventsource()), Some(decoder)),
+        (Box::pin(body(request).eventsource()), Some(decoder)),
         async |(mut events, decoder)| {
             let Some(mut decoder) = decoder else { return Ok(None) };
             let event = if decoder.is_done() { None } else { events.next().await };
@@ -53,14 +44,29 @@ pub(super) fn stream(
     batches.map_ok(|deltas| stream::iter(deltas.into_iter().map(Ok))).try_flatten().boxed()
 }
 
+/// A successful reply's bytes, within the limit.
+pub(super) fn body(request: RequestBuilder) -> impl Stream<Item = Result<Bytes, Failure>> {
+    let mut bytes_read = 0;
+    let chunks = send(request)
+        .map_ok(|response| response.bytes_stream().map_err(|_| Failure::Broken))
+        .try_flatten_stream();
+    chunks.map(move |chunk| {
+        bytes_read += chunk.as_ref().map_or(0, Bytes::len);
+        if bytes_read > MOST_BYTES { Err(Failure::TooLong) } else { chunk }
+    })
+}
+
 /// There are no retries: a listener is waiting, and the stand-in answers sooner.
 async fn send(request: RequestBuilder) -> Result<Response, Failure> {
-    let response = request.send().await.map_err(|_| Failure::Unreachable)?;
+    let mut response = request.send().await.map_err(|_| Failure::Unreachable)?;
     if response.status().is_success() {
         return Ok(response);
     }
-    let number = |name| response.headers().get(name)?.to_str().ok()?.trim().parse::<f64>().ok();
-    let seconds = number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after"));
-    let retry_after = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    Err(Failure::Status { status: response.status().as_u16(), retry_after })
+    if response.status() == StatusCode::BAD_REQUEST
+        && let Ok(Some(error)) = response.chunk().await
+        && String::from_utf8_lossy(&error).contains("\"tool_choice:")
+    {
+        return Err(Failure::ForcingRefused);
+    }
+    Err(Failure::of_status(response.status(), response.headers()))
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use client::ClientMessage;
 pub use outcome::{Outcome, Via};
-pub use screen::{Card, Chip};
+pub use screen::{Card, Chip, Row};
 pub use server::{CancelReason, ErrorCode, Origin, ServerMessage};
 
 /// The protocol's version, which `ready` names.

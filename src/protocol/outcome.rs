@@ -1,9 +1,12 @@
 //! How a turn ended, and who decided.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The one way in which a turn ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// The store's lines answered the question.
@@ -23,7 +26,9 @@ pub enum Outcome {
 }
 
 /// Which step of the cascade answered. A stand-in never reports the live model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Via {
     /// A rule that explained the whole utterance, or a safety or off-limits rule.

@@ -36,6 +36,36 @@ pub enum Card {
         #[serde(skip_serializing_if = "Option::is_none")]
         source: Option<String>,
     },
+    /// All that is known of one item.
+    Item {
+        /// The item's name.
+        title: String,
+        /// A row for each fact.
+        rows: Vec<Row>,
+    },
+    /// Several items.
+    List {
+        /// Their names.
+        names: Vec<String>,
+    },
+    /// One field of several items.
+    Comparison {
+        /// The field's name.
+        title: String,
+        /// A row for each item.
+        rows: Vec<Row>,
+    },
+}
+
+/// One fact in a card of several.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Row {
+    /// The fact's ID.
+    pub id: String,
+    /// What sets it apart from the other rows.
+    pub label: String,
+    /// The value's shown form.
+    pub value: String,
 }
 
 /// A question that can be tapped.

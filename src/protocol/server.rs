@@ -1,6 +1,7 @@
 //! What the daemon sends.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Card, Chip, Outcome, ResponseId, TurnId, Via};
 
@@ -60,7 +61,7 @@ pub enum ServerMessage {
         /// How many samples follow.
         samples: usize,
     },
-    /// What to put on a screen, all of it from the store.
+    /// What to put on a screen. Every fact in it is from the store.
     Show {
         /// The response.
         response: ResponseId,
@@ -68,6 +69,9 @@ pub enum ServerMessage {
         cards: Vec<Card>,
         /// Questions to offer. A client sends a chosen one's ID in `tap`.
         chips: Vec<Chip>,
+        /// A level 2 model's heading, which the guard found to state no fact.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        caption: Option<String>,
     },
     /// Drop the audio that is not yet played.
     Flush,
@@ -120,7 +124,7 @@ pub enum Origin {
 }
 
 /// Why a response was stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CancelReason {
     /// A claim contradicted the store.

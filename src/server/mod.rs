@@ -21,6 +21,7 @@ pub use access::Access;
 pub use config::ServerConfig;
 
 use crate::engine::Engine;
+use crate::record::{FailureKind, Report, Series};
 
 /// How long a shutdown waits for the turns under way.
 const GRACE: Duration = Duration::from_secs(10);
@@ -40,6 +41,7 @@ pub async fn serve(
     access: Access,
     shutdown: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
+    engine.start_recording();
     let seats = engine.config().server.max_connections;
     let server = Arc::new(Server {
         engine: engine.clone(),
@@ -78,5 +80,11 @@ async fn health(State(server): State<Arc<Server>>) -> (StatusCode, &'static str)
 }
 
 async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
+    let folder = server.engine.config().records.dir.clone();
+    if let Ok(Ok(judged)) =
+        tokio::task::spawn_blocking(move || Report::read(&Series::Eval.files(&folder)?)).await
+    {
+        server.engine.metrics().set_wrong_judgments(judged.failures(FailureKind::WrongJudgment));
+    }
     ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], server.engine.metrics().text())
 }

@@ -3,8 +3,10 @@
 mod access;
 mod bad_input;
 mod commands;
+mod contract;
 mod conversation;
 mod drafts;
+mod realtime;
 mod reload;
 mod speaker;
 mod support;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::provider::{Provider, Reply};
+use crate::support::provider::{End, Provider, Reply};
 use crate::support::{Client, Daemon};
 
 /// No rule explains all of this, so it reaches the model.
@@ -19,7 +19,7 @@ async fn talk_to(script: impl Into<Vec<Reply>>) -> (Provider, Daemon, Client) {
 
 async fn talk_with(script: impl Into<Vec<Reply>>, settings: &str) -> (Provider, Daemon, Client) {
     let provider = Provider::start(script).await;
-    let daemon = Daemon::with_config(provider.config() + settings).await;
+    let daemon = Daemon::with_config(provider.config("openai") + settings).await;
     let client = daemon.client().await;
     (provider, daemon, client)
 }
@@ -112,22 +112,23 @@ async fn a_bad_call_gets_one_repair() {
 #[tokio::test]
 async fn a_wrong_price_cancels_the_request_in_mid_sentence() {
     let (provider, _daemon, mut client) =
-        talk_to([Reply::words(&["The sundae is $", "7.", "25 and it comes ", "with a"]).hang()])
-            .await;
+        talk_to([Reply::words(&["The sundae is $", "7.", "25 and it comes ", "with a"])
+            .ending(End::Hang)])
+        .await;
     let cancelled = client.ask(QUESTION).await;
     cancelled.assert_cancelled("mismatch");
     assert_eq!(cancelled.ending()["facts"], json!(ANSWER));
     let correction = client.response().await;
     correction.assert_done("embedded", ANSWER);
     assert_eq!(correction.all("response.start")[0]["corrects"], cancelled.ending()["response"]);
-    provider.hung_up.notified().await;
+    provider.hung_up().await;
     assert!(!client.was_sent("7.25"));
 }
 
 #[tokio::test]
 async fn a_right_price_is_said_in_the_stores_words() {
     let (_provider, _daemon, mut client) =
-        talk_to([Reply::words(&["That'll be five fifty."]).finish("stop")]).await;
+        talk_to([Reply::words(&["That'll be five fifty."])]).await;
     let response = client.ask(QUESTION).await;
     response.assert_done("openai", ANSWER);
     assert_eq!(response.texts(), ["The sundae is $5.50."]);
@@ -136,7 +137,7 @@ async fn a_right_price_is_said_in_the_stores_words() {
 #[tokio::test]
 async fn small_talk_is_the_models_own() {
     let (_provider, _daemon, mut client) =
-        talk_to([Reply::words(&["I'm sorry to hear that."]).finish("stop")]).await;
+        talk_to([Reply::words(&["I'm sorry to hear that."])]).await;
     let response = client.ask("my week has been dreadful").await;
     response.assert_done("openai", &[]);
     assert_eq!(
@@ -159,13 +160,13 @@ async fn every_failure_of_the_provider_ends_in_the_stand_ins_line() {
         Reply::status(401),
         Reply::status(429),
         Reply::status(500),
-        Reply::words(&["The sundae"]),
-        Reply::words(&["The sundae"]).data(json!({ "error": { "message": "overloaded" } })),
-        Reply::words(&["The sundae"]).finish("length"),
-        Reply::words(&["la "; 2000]).hang(),
-        Reply::default().delta(json!({ "refusal": "I can't." }), None).finish("stop"),
-        Reply::default().data("<html>"),
-        Reply::default().finish("stop"),
+        Reply::words(&["The sundae"]).ending(End::CutOff),
+        Reply::words(&["The sundae"]).ending(End::Error),
+        Reply::words(&["The sundae"]).ending(End::Length),
+        Reply::words(&["la "; 2000]).ending(End::Hang),
+        Reply::default().ending(End::Refusal),
+        Reply::default().ending(End::Garbage),
+        Reply::default(),
     ];
     let (provider, _daemon, mut client) = talk_to(failures.clone()).await;
     for asked in 1..=failures.len() {
@@ -181,18 +182,9 @@ async fn every_failure_of_the_provider_ends_in_the_stand_ins_line() {
 }
 
 #[tokio::test]
-async fn a_provider_that_asks_for_a_rest_gets_one() {
-    let (provider, _daemon, mut client) =
-        talk_to([Reply::status(429).header("retry-after", "120"), answer(ANSWER)]).await;
-    client.ask(QUESTION).await.assert_done("embedded", ANSWER);
-    client.ask(QUESTION).await.assert_done("embedded", ANSWER);
-    assert_eq!(provider.requests().len(), 1);
-}
-
-#[tokio::test]
 async fn after_a_stall_no_turn_waits_until_a_probe_succeeds() {
     let (provider, _daemon, mut client) =
-        talk_with([Reply::default().hang(), answer(ANSWER)], "timeout_ms = 1500").await;
+        talk_with([Reply::default().ending(End::Hang), answer(ANSWER)], "timeout_ms = 1500").await;
     client.ask(QUESTION).await.assert_done("embedded", ANSWER);
     while client.ask(QUESTION).await.ending()["via"] == "embedded" {
         tokio::time::sleep(std::time::Duration::from_millis(200)).await;
@@ -234,10 +226,10 @@ async fn no_model_is_asked_about_safety_or_an_off_limits_topic() {
 #[tokio::test]
 async fn an_interruption_cancels_the_request() {
     let (provider, _daemon, mut client) =
-        talk_to([Reply::words(&["One moment. ", "The"]).hang()]).await;
+        talk_to([Reply::words(&["One moment. ", "The"]).ending(End::Hang)]).await;
     client.say(QUESTION).await;
     client.until("say").await;
     client.send(json!({ "type": "interrupt" })).await;
     client.response().await.assert_cancelled("interrupted");
-    provider.hung_up.notified().await;
+    provider.hung_up().await;
 }

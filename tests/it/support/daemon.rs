@@ -49,6 +49,7 @@ impl Setup {
         // Every test shares one cache, so that a line is rendered once.
         config.clips = Path::new(env!("CARGO_TARGET_TMPDIR")).join("clips");
         config.bake = false;
+        config.records.dir = folder.path().join("records");
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let access = Access::new(&config.server, address, self.token).unwrap();

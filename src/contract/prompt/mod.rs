@@ -3,9 +3,10 @@
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use super::Level;
 use crate::store::{FactId, Store};
 
-/// Changes with every change to `prompt.md`, whose first line repeats it.
+/// Changes with every change to the prompt's files, whose first lines repeat it.
 pub const PROMPT_VERSION: u32 = 1;
 
 /// An earlier turn.
@@ -17,10 +18,12 @@ pub struct Exchange {
     pub kiosk: Vec<String>,
 }
 
-/// The system prompt. It holds no fact, and is the same for every turn so that providers can cache it.
-pub fn system_prompt(store: &Store, stock_phrases: &[&str]) -> String {
+const POLICIES: [&str; 3] =
+    [include_str!("level1.md"), include_str!("level2.md"), include_str!("level3.md")];
+
+pub(super) fn system(store: &Store, level: Level, stock_phrases: &[&str]) -> String {
     let (_, policy) =
-        include_str!("prompt.md").split_once("\n\n").expect("the prompt starts with its version");
+        POLICIES[level as usize - 1].split_once("\n\n").expect("a policy starts with its version");
     let fields: serde_json::Map<_, _> = store
         .fields()
         .iter()
@@ -35,9 +38,9 @@ pub fn system_prompt(store: &Store, stock_phrases: &[&str]) -> String {
         "fields": fields,
         "off_limits": store.off_limits().asks,
         "tie_breaks": store.tie_breaks(),
-        "stock_phrases": stock_phrases,
+        "stock_phrases": if level == Level::Route { &[] } else { stock_phrases },
     });
-    format!("{policy}{outline}")
+    format!("{policy}{}{outline}", include_str!("evidence.md"))
 }
 
 /// A turn's first message: the user's words, and the few facts that are likeliest to answer them.
@@ -60,8 +63,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_file_names_its_version() {
-        assert!(include_str!("prompt.md").starts_with(&format!("version: {PROMPT_VERSION}\n")));
+    fn each_policy_names_its_version() {
+        assert!(
+            POLICIES
+                .iter()
+                .all(|policy| policy.starts_with(&format!("version: {PROMPT_VERSION}\n")))
+        );
     }
 
     #[test]
