@@ -1,118 +1,172 @@
 //! Sentence embeddings from MiniLM.
 
-use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use rten::{Model, ModelOptions};
-use rten_tensor::NdTensor;
-use rten_tensor::prelude::*;
-use rten_text::models::{Model as _, WordPiece};
+use rayon::prelude::*;
+use rten_simd::SimdUnaryOp;
+use rten_text::models::{Model, WordPiece};
 use rten_text::normalizers::{self, BertOptions, Normalizer};
 use rten_text::pre_tokenizers::{self, PreTokenizer};
-use serde::Deserialize;
+use rten_vecmath::Gelu;
 
-use super::models::catalog::{MINILM, MINILM_MODEL, MINILM_TOKENIZER};
-use super::workers::run_options;
+use super::models::catalog::{MINILM_MODEL, MINILM_TOKENIZER};
+use super::nn::{Heads, Linear, Norm, Precision, Rows, Weights, add, read_pieces};
+use super::workers::helpers;
 use super::{Error, Models, Result};
 
-const START: i32 = 101;
-const END: i32 = 102;
+const LAYERS: usize = 6;
+const HEADS: Heads = Heads { count: 12, size: 32 };
+const WIDTH: usize = HEADS.width();
+const START: u32 = 101;
+const END: u32 = 102;
 /// The length that the model was trained on. The rest of a longer text is ignored.
 const MAX_TOKENS: usize = 128;
 /// Larger batches are no faster, and need more memory.
-const TOKENS_A_BATCH: usize = 256;
+const TEXTS_A_BATCH: usize = 8;
 
 /// Turns texts into unit vectors, whose dot product says how alike their meanings are.
 pub struct Embedder {
-    model: Model,
     pieces: WordPiece,
+    model: Bert,
+}
+
+struct Bert {
+    /// The upper half of each float, which halves the largest table.
+    words: Vec<u16>,
+    positions: Vec<f32>,
+    norm: Norm,
+    layers: Vec<Layer>,
+}
+
+struct Layer {
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    output: Linear,
+    attention_norm: Norm,
+    up: Linear,
+    down: Linear,
+    mlp_norm: Norm,
 }
 
 impl Embedder {
     /// The length of every vector.
-    pub const DIMENSIONS: usize = 384;
+    pub const DIMENSIONS: usize = WIDTH;
 
-    /// Names the model, for the keys of caches that hold its vectors.
-    pub const VERSION: &str = MINILM.revision;
+    /// Changes whenever the vectors do, for the keys of caches that hold them.
+    pub const VERSION: &str = "minilm-l6-2";
 
     /// Loads the model, downloading it first if need be.
     pub fn load(models: &Models) -> Result<Self> {
-        let mut options = ModelOptions::with_all_ops();
-        options.prepack_weights(true);
-        Ok(Self {
-            pieces: models.load(&MINILM_TOKENIZER, read_pieces)?,
-            model: models.load(&MINILM_MODEL, |path| options.load_file(path))?,
-        })
+        let pieces = models.load(&MINILM_TOKENIZER, read_pieces)?;
+        let pieces = WordPiece::from_vocab(pieces, Default::default());
+        Ok(Self { pieces, model: models.load(&MINILM_MODEL, Bert::load)? })
     }
 
-    /// One vector for each text, in order. It blocks for some milliseconds a text.
+    /// One vector for each text, in order. It blocks for a few milliseconds a text.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        // Texts of one length share a batch, so no work goes into padding.
-        let mut by_length = BTreeMap::<usize, Vec<_>>::new();
-        for (index, text) in texts.iter().enumerate() {
-            let tokens = self.tokenize(text).map_err(Error::inference)?;
-            by_length.entry(tokens.len()).or_default().push((index, tokens));
-        }
-        let mut vectors = vec![Vec::new(); texts.len()];
-        for (length, group) in by_length {
-            for batch in group.chunks(TOKENS_A_BATCH / length) {
-                let tokens = NdTensor::from_fn([batch.len(), length], |[row, at]| batch[row].1[at]);
-                let states = self.run(tokens).map_err(Error::inference)?.into_data();
-                for ((index, _), states) in
-                    batch.iter().zip(states.chunks(length * Self::DIMENSIONS))
-                {
-                    vectors[*index] = mean_direction(states);
-                }
-            }
-        }
-        Ok(vectors)
+        let texts: anyhow::Result<Vec<_>> = texts.iter().map(|text| self.tokenize(text)).collect();
+        let texts = texts.map_err(Error::inference)?;
+        let batches =
+            texts.par_chunks(TEXTS_A_BATCH).flat_map_iter(|batch| self.model.embed(batch));
+        Ok(helpers().run(|| batches.collect()))
     }
 
     // `rten_text::Tokenizer` chains these same three steps, but cannot be shared between threads.
-    fn tokenize(&self, text: &str) -> anyhow::Result<Vec<i32>> {
+    fn tokenize(&self, text: &str) -> anyhow::Result<Vec<u32>> {
         let options = BertOptions { lowercase: true, strip_accents: true };
         let (text, _) = normalizers::Bert::new(options).normalize(text)?;
         let mut tokens = vec![START];
         for word in pre_tokenizers::Bert::new().pre_tokenize(&text)? {
-            tokens.extend(self.pieces.encode(word)?.into_iter().map(u32::cast_signed));
+            tokens.extend(self.pieces.encode(word)?);
         }
         tokens.truncate(MAX_TOKENS - 1);
         tokens.push(END);
         Ok(tokens)
     }
+}
 
-    fn run(&self, tokens: NdTensor<i32, 2>) -> anyhow::Result<NdTensor<f32, 3>> {
-        let shape = tokens.shape();
-        let inputs = vec![
-            (self.model.node_id("input_ids")?, tokens.into()),
-            (self.model.node_id("attention_mask")?, NdTensor::full(shape, 1).into()),
-            (self.model.node_id("token_type_ids")?, NdTensor::full(shape, 0).into()),
-        ];
-        let output = self.model.node_id("last_hidden_state")?;
-        let [states] = self.model.run_n(inputs, [output], run_options())?;
-        Ok(states.try_into()?)
+impl Bert {
+    fn load(path: &Path) -> anyhow::Result<Self> {
+        let weights = &mut Weights::read(path)?;
+        let upper_half = |value: f32| ((value.to_bits() + 0x8000) >> 16) as u16;
+        let mut positions = weights.floats("embeddings.position_embeddings.weight")?;
+        let first_segment = weights.floats("embeddings.token_type_embeddings.weight")?;
+        positions.chunks_mut(WIDTH).for_each(|position| add(position, &first_segment));
+        Ok(Self {
+            words: weights.converted("embeddings.word_embeddings.weight", upper_half)?,
+            positions,
+            norm: Norm::load(weights, "embeddings.LayerNorm")?,
+            layers: (0..LAYERS)
+                .map(|layer| Layer::load(weights, layer))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn embed(&self, texts: &[Vec<u32>]) -> Vec<Vec<f32>> {
+        let (mut state, mut spans) = (Vec::new(), Vec::new());
+        for tokens in texts {
+            let start = state.len();
+            let words =
+                tokens.iter().flat_map(|&token| &self.words[token as usize * WIDTH..][..WIDTH]);
+            state.extend(words.map(|&half| f32::from_bits(u32::from(half) << 16)));
+            add(&mut state[start..], &self.positions);
+            spans.push(start..state.len());
+        }
+        self.norm.apply(&mut state);
+        for layer in &self.layers {
+            layer.apply(&mut state, &spans);
+        }
+        spans.into_iter().map(|span| pool(&state[span])).collect()
     }
 }
 
-fn read_pieces(path: &Path) -> anyhow::Result<WordPiece> {
-    #[derive(Deserialize)]
-    struct Tokenizer {
-        model: Pieces,
+impl Layer {
+    fn load(weights: &mut Weights, layer: usize) -> anyhow::Result<Self> {
+        let name = |part| format!("encoder.layer.{layer}.{part}");
+        Ok(Self {
+            query: weights.linear(&name("attention.self.query"))?,
+            key: weights.linear(&name("attention.self.key"))?,
+            value: weights.linear(&name("attention.self.value"))?,
+            output: weights.linear(&name("attention.output.dense"))?,
+            attention_norm: Norm::load(weights, &name("attention.output.LayerNorm"))?,
+            up: weights.linear(&name("intermediate.dense"))?,
+            down: weights.linear(&name("output.dense"))?,
+            mlp_norm: Norm::load(weights, &name("output.LayerNorm"))?,
+        })
     }
-    #[derive(Deserialize)]
-    struct Pieces {
-        vocab: HashMap<String, u32>,
+
+    /// `spans` says which part of the state is which text's.
+    fn apply(&self, state: &mut [f32], spans: &[std::ops::Range<usize>]) {
+        let rows = |state: &[f32], width| Rows::new(state.chunks(width), Precision::Fine);
+        let input = rows(state, WIDTH);
+        let all = [&self.query, &self.key, &self.value].map(|layer| layer.apply(&input));
+        let mut found = Vec::with_capacity(state.len());
+        for span in spans {
+            let [queries, keys, values] = all.each_ref().map(|all| &all[span.clone()]);
+            found.extend(HEADS.attend(queries, keys, values, None));
+        }
+        add(state, &self.output.apply(&rows(&found, WIDTH)));
+        self.attention_norm.apply(state);
+
+        let mut hidden = self.up.apply(&rows(state, WIDTH));
+        Gelu {}.map_mut(&mut hidden);
+        add(state, &self.down.apply(&rows(&hidden, 4 * WIDTH)));
+        self.mlp_norm.apply(state);
     }
-    let tokenizer: Tokenizer = serde_json::from_slice(&std::fs::read(path)?)?;
-    Ok(WordPiece::from_vocab(tokenizer.model.vocab, Default::default()))
 }
 
-fn mean_direction(states: &[f32]) -> Vec<f32> {
-    let mut sum = vec![0.0; Embedder::DIMENSIONS];
-    for state in states.chunks(Embedder::DIMENSIONS) {
-        sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
+/// One unit vector from the states of a text's tokens. Leaving out the start and end marks, and
+/// weighting long states down, tells short questions apart better than the usual mean.
+fn pool(states: &[f32]) -> Vec<f32> {
+    let square = |vector: &[f32]| vector.iter().map(|value| value * value).sum::<f32>();
+    let words = Some(&states[WIDTH..states.len() - WIDTH]).filter(|words| !words.is_empty());
+    let mut sum = vec![0.0; WIDTH];
+    for state in words.unwrap_or(states).chunks(WIDTH) {
+        let weight = square(state).recip();
+        sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value * weight);
     }
-    let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
+    let length = square(&sum).sqrt();
     sum.into_iter().map(|value| value / length).collect()
 }
 

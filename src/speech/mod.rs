@@ -2,15 +2,22 @@
 
 mod embedder;
 mod lazy;
+mod listener;
 mod models;
+mod moonshine;
+mod nn;
 mod piper;
+#[cfg(test)]
+pub(crate) mod testing;
 mod workers;
 
 use std::path::PathBuf;
 
 pub use embedder::Embedder;
 pub use lazy::Lazy;
+pub use listener::{Closure, Event, Listener, Void};
 pub use models::Models;
+pub use moonshine::{Recognizer, Transcript, Vocabulary};
 pub use piper::{Delivery, Piper};
 pub use workers::{Priority, Workers};
 

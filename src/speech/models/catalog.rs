@@ -38,7 +38,7 @@ impl ModelFile {
     }
 }
 
-pub const MINILM: Repository = Repository {
+const MINILM: Repository = Repository {
     name: "Xenova/all-MiniLM-L6-v2",
     revision: "751bff37182d3f1213fa05d7196b954e230abad9",
     folder: "minilm",
@@ -81,3 +81,27 @@ pub fn piper_voice(name: &str) -> Option<[ModelFile; 2]> {
         file("onnx.json", "141d612cc0a95ed7efc1ca936b845c2364967f2e9217c5dbfcf69fc4d6c65860"),
     ])
 }
+
+const MOONSHINE: Repository = Repository {
+    name: "onnx-community/moonshine-base-ONNX",
+    revision: "b1e9b6aae3c3c7298f10c3798393fdf38e8fbbad",
+    folder: "moonshine",
+};
+
+pub const MOONSHINE_ENCODER: ModelFile = ModelFile::pinned(
+    MOONSHINE,
+    "onnx/encoder_model_quantized.onnx",
+    "1dd9ab0a7f987113d30affcba5a068d11c8f90fa0223caa3e491ade431ad9751",
+);
+
+pub const MOONSHINE_DECODER: ModelFile = ModelFile::pinned(
+    MOONSHINE,
+    "onnx/decoder_model_merged_quantized.onnx",
+    "cc9f3cd6698a369c6008b41aa60aa3fb3322e7f03c9bdf19d8e6b7200afca4f3",
+);
+
+pub const MOONSHINE_TOKENIZER: ModelFile = ModelFile::pinned(
+    MOONSHINE,
+    "tokenizer.json",
+    "7b913404bdd039af4756783218af4440bc07fb7d6d8258d677e34f95b3ec416f",
+);

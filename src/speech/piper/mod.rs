@@ -5,7 +5,8 @@ mod phonemes;
 use std::collections::HashMap;
 use std::path::Path;
 
-use rten::Model;
+use rten::{Model, ValueOrView};
+use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use serde::Deserialize;
 
@@ -20,6 +21,13 @@ const END: i32 = 2;
 
 /// The silence after a sentence that is not the last, in seconds.
 const BETWEEN_SENTENCES: f32 = 0.15;
+
+/// Where frames of about 12 ms enter the vocoder. It needs 20 MB for each second that it is given,
+/// so it is run on one stretch of frames at a time.
+const VOCODER_INPUT: &str = "/dec/conv_pre/Conv_output_0";
+const STRETCH: usize = 128;
+/// How many frames to either side bear on a sample.
+const REACH: usize = 8;
 
 /// A Piper voice, ready to speak.
 pub struct Piper {
@@ -111,7 +119,7 @@ impl Piper {
 
         let Delivery { length, variation, speaker } = delivery;
         let node = |name| self.model.node_id(name);
-        let mut inputs = vec![
+        let mut inputs: Vec<(_, ValueOrView)> = vec![
             (node("input_lengths")?, NdTensor::from([i32::try_from(ids.len())?]).into()),
             (node("input")?, NdTensor::from_data([1, ids.len()], ids).into()),
             (node("scales")?, NdTensor::from([variation, length, variation / 2.0]).into()),
@@ -119,8 +127,28 @@ impl Piper {
         if let Ok(node) = node("sid") {
             inputs.push((node, NdTensor::from([i32::from(speaker)]).into()));
         }
-        let [samples] = self.model.run_n(inputs, [node("output")?], run_options())?;
-        Ok(Tensor::<f32>::try_from(samples)?.into_data())
+        let run = |inputs, output| anyhow::Ok(self.model.run_n(inputs, [output], run_options())?);
+        let output = node("output")?;
+        // Voices that were exported without names for their parts can only be run whole.
+        let Ok(middle) = node(VOCODER_INPUT) else {
+            let [samples] = run(inputs, output)?;
+            return Ok(Tensor::<f32>::try_from(samples)?.into_data());
+        };
+        let [frames] = run(inputs.clone(), middle)?;
+        let frames = NdTensor::<f32, 3>::try_from(frames)?;
+        let (count, mut samples) = (frames.size(2), Vec::new());
+        let stretch = count.div_ceil(count.div_ceil(STRETCH));
+        for start in (0..count).step_by(stretch) {
+            let end = count.min(start + stretch);
+            let padded = start.saturating_sub(REACH)..count.min(end + REACH);
+            let mut inputs = inputs.clone();
+            inputs.push((middle, frames.slice((.., .., padded.clone())).to_tensor().into()));
+            let [sound] = run(inputs, output)?;
+            let sound = Tensor::<f32>::try_from(sound)?.into_data();
+            let hop = sound.len() / padded.len();
+            samples.extend(&sound[(start - padded.start) * hop..(end - padded.start) * hop]);
+        }
+        Ok(samples)
     }
 }
 
