@@ -16,8 +16,7 @@ const ROUNDS: usize = 5;
 const PAUSE: Duration = Duration::from_millis(5);
 
 fn main() -> anyhow::Result<()> {
-    let arguments: Vec<_> =
-        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments = support::arguments();
     let (store, cases) = match &arguments[..] {
         [store, cases] => (store.as_str(), cases.as_str()),
         _ => ("store", "benches/questions.jsonl"),

@@ -1,5 +1,8 @@
 //! The real binary as a child process, and a plain blocking client for it.
 
+// Each benchmark uses only a part of this.
+#![allow(dead_code)]
+
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::path::Path;
@@ -35,6 +38,13 @@ impl Daemon {
             process,
             address: address.ok_or_else(|| anyhow::anyhow!("the daemon did not start"))?,
         })
+    }
+
+    /// Its resident memory, on Linux.
+    pub fn resident_kib(&self) -> anyhow::Result<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
+        let figure = status.split_whitespace().skip_while(|word| *word != "VmRSS:").nth(1);
+        Ok(figure.unwrap_or_default().parse()?)
     }
 
     pub fn connect(&self, query: &str) -> anyhow::Result<Client> {
@@ -75,6 +85,11 @@ impl Client {
             }
         }
     }
+}
+
+/// The arguments after `--`, without the one that cargo adds.
+pub fn arguments() -> Vec<String> {
+    std::env::args().skip(1).filter(|argument| argument != "--bench").collect()
 }
 
 /// The median and the 99th percentile, in milliseconds.

@@ -231,7 +231,7 @@ async fn level_2_cards_are_hydrated_by_id_and_a_caption_passes_the_guard() {
     comparison.assert_done("openai", &["sundae.price", "lemonade.price"]);
 
     client.send(json!({ "type": "reset" })).await;
-    let list = client.ask("my nephew fancies a treat").await;
+    let list = client.ask("my nephew is peckish, what would you suggest").await;
     assert_eq!(
         list.all("show")[0]["cards"],
         json!([{ "kind": "list", "names": ["sundae", "lemonade"] }])
