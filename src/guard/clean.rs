@@ -37,6 +37,9 @@ pub(super) fn is_clean(
     for (position, phrase) in
         phrases.iter().enumerate().filter(|(_, phrase)| in_words(&phrase.tokens))
     {
+        if phrase.is_item() {
+            grammar.fill("any_item", phrase.tokens.clone());
+        }
         if phrase.items().any(|item| at_issue(&item)) {
             grammar.fill("item", phrase.tokens.clone());
         }
@@ -45,7 +48,9 @@ pub(super) fn is_clean(
             Some(name)
                 if name.items().filter(at_issue).any(is_variant) && in_words(&name.tokens) =>
             {
-                grammar.fill("item", phrase.tokens.start..name.tokens.end);
+                for slot in ["item", "any_item"] {
+                    grammar.fill(slot, phrase.tokens.start..name.tokens.end);
+                }
             }
             _ if heard.subjects.iter().any(|subject| is_variant(subject.item)) => {
                 grammar.fill("variant", phrase.tokens.clone());

@@ -88,7 +88,9 @@ impl Cues {
                 tokens(&format!("{template} {}", spec.unit.as_deref().unwrap_or_default()));
             let with_lead =
                 |figure: Figure| Some((tokens[..figure.tokens.start].last()?.text.clone(), figure));
-            cues.constants.push(figures(&tokens).into_iter().filter_map(with_lead).collect());
+            let constants = figures(&tokens).into_iter().filter_map(with_lead);
+            // "Out of 5" is read by the grammar, and must not hide "a rating of 5".
+            cues.constants.push(constants.filter(|(lead, _)| lead != "of").collect());
         }
         cues
     }

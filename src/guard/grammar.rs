@@ -34,8 +34,8 @@ enum Pattern {
     Word(usize),
     Slot(&'static str),
     Rule(usize),
-    /// A place where a rule does not match.
-    Unless(usize),
+    /// A place where a rule matches, or where it does not.
+    Ahead(usize, bool),
     Sequence(Vec<Pattern>),
     Choice(Vec<Pattern>),
     Optional(Box<Pattern>),
@@ -107,8 +107,8 @@ impl Grammar {
                         Pattern::Repeated(parts.pop().expect("something to repeat").into());
                     if symbol == "+" { repeated } else { Pattern::Optional(repeated.into()) }
                 }
-                _ if let Some(rule) = symbol.strip_prefix('!') => {
-                    Pattern::Unless(self.rule_id(rule))
+                _ if let Some(rule) = symbol.strip_prefix(['?', '!']) => {
+                    Pattern::Ahead(self.rule_id(rule), symbol.starts_with('?'))
                 }
                 _ if let Some(slot) = symbol.strip_prefix('@') => Pattern::Slot(slot),
                 _ if let Some(rule) = symbol.strip_prefix('$') => Pattern::Rule(self.rule_id(rule)),
@@ -193,7 +193,10 @@ impl Matcher {
 
     /// Where `rule` can end, if it starts at one of `starts`.
     pub fn ends(&self, rule: &str, starts: Places) -> Places {
-        self.follow(&GRAMMAR.rules[GRAMMAR.rule_id(rule)], starts)
+        self.follow(
+            &GRAMMAR.rules[GRAMMAR.rule_id(rule)],
+            starts & EVERYWHERE >> (MOST_TOKENS - self.length),
+        )
     }
 
     /// Whether `rule` accounts for every token.
@@ -231,10 +234,10 @@ impl Matcher {
                 filled.fold(0, |ends, (_, places, length)| ends | (starts & places) << length)
             }
             Pattern::Rule(rule) => self.follow(&GRAMMAR.rules[*rule], starts),
-            Pattern::Unless(rule) => {
-                let places =
-                    (0..=self.length).map(|at| starts & 1 << at).filter(|&place| place != 0);
-                places.filter(|&place| self.follow(&GRAMMAR.rules[*rule], place) == 0).sum()
+            Pattern::Ahead(rule, wanted) => {
+                let fits =
+                    |place: &Places| (self.follow(&GRAMMAR.rules[*rule], *place) != 0) == *wanted;
+                each(starts).filter(fits).sum()
             }
             Pattern::Sequence(parts) => {
                 let next = |at, part| Some(self.follow(part, at)).filter(|&ends| ends != 0);
@@ -254,6 +257,15 @@ impl Matcher {
             }
         }
     }
+}
+
+/// Each place of a set, as a set of its own.
+fn each(mut places: Places) -> impl Iterator<Item = Places> {
+    std::iter::from_fn(move || {
+        let first = Places::checked_shl(1, places.trailing_zeros())?;
+        places ^= first;
+        Some(first)
+    })
 }
 
 /// Whether `word` alone is a match of `rule`, which must be a plain list of words.

@@ -21,6 +21,8 @@ pub(super) struct Heard {
     pub unknown_kinds: Vec<ItemIx>,
     /// Whether "yes" would answer it.
     pub is_polar: bool,
+    /// Whether it is a question of any kind.
+    pub is_question: bool,
     /// The gates of `data/clean.txt` that these words open.
     pub gates: Vec<&'static str>,
 }
@@ -36,7 +38,8 @@ impl Heard {
         let (subjects, unknown_kinds) = (binding.topic(), binding.unknown_kinds());
         let is_polar = is_polar(&words);
         let gates = if was_read { gates(&words, is_polar) } else { Vec::new() };
-        Self { words, subjects, unknown_kinds, is_polar, gates }
+        let is_question = is_polar || words.grammar.has("open_question");
+        Self { words, subjects, unknown_kinds, is_polar, is_question, gates }
     }
 }
 
@@ -57,18 +60,19 @@ fn gates(words: &Sentence, is_polar: bool) -> Vec<&'static str> {
         .any(|token| token.text.contains(|c: char| !c.is_ascii() && c.is_alphabetic()));
     let open = !is_polar && !foreign && !grammar.has("delicate");
     let social = open && grammar.is("social_turn");
-    let unasked = open && !grammar.has("open_question") && !grammar.has("instruction");
+    let unasked = open && !grammar.has("instruction");
+    let at_ease = unasked && !grammar.has("open_question");
     let informing = grammar.starts_at("information_request", 0) && !grammar.has("instruction");
     let gates = [
         ("open", open),
         ("unasked", unasked),
-        ("social", social),
-        ("thanked", social || unasked && grammar.has("thanking")),
+        ("wanting", open && grammar.is("plain_wish")),
+        ("thanked", social || at_ease && grammar.has("thanking")),
         (
             "helping",
             social || open && (words.tokens.is_empty() || informing || grammar.is("help_request")),
         ),
-        ("deciding", social || unasked && grammar.has("hesitation")),
+        ("deciding", social || at_ease && grammar.has("hesitation")),
         ("checking", grammar.is("line_check")),
     ];
     gates.into_iter().filter_map(|(gate, is_open)| is_open.then_some(gate)).collect()

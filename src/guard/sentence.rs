@@ -96,6 +96,13 @@ impl Sentence {
         &self.text[self.tokens[tokens.start].span.start..self.tokens[tokens.end - 1].span.end]
     }
 
+    /// Whether the token at `at` is part of a name, a value, a figure or a cue.
+    pub fn explains(&self, at: usize) -> bool {
+        self.phrases.iter().any(|phrase| phrase.tokens.contains(&at))
+            || self.figures.iter().any(|figure| figure.tokens.contains(&at))
+            || self.cues.iter().any(|(tokens, _)| tokens.contains(&at))
+    }
+
     /// The token at `at`, or "" past either end.
     pub fn word(&self, at: usize) -> &str {
         self.tokens.get(at).map_or("", |token| &token.text)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cues::telling_words;
 use super::grammar::is_one_of;
@@ -59,6 +59,8 @@ impl Topic {
 pub(super) struct Topics {
     topics: Vec<Topic>,
     by_word: HashMap<String, Vec<usize>>,
+    /// The stem of each word that some line has.
+    words: HashSet<String>,
     /// Each line, and each of its sentences, word for word.
     quotes: Lexicon<FactId>,
 }
@@ -71,6 +73,7 @@ impl Topics {
             for sentence in tokens.split_inclusive(|token| token.gap >= Gap::Stop) {
                 all.quotes.add(Keys::new(sentence, singular).whole(), id.clone());
             }
+            all.words.extend(telling_words(standing.line.shown()).map(|word| stem(&word).into()));
             let set = |figure: Figure| (figure.clone(), Setting::new(&tokens, &figure.tokens));
             let figures: Vec<_> = figures(&tokens).into_iter().map(set).collect();
             if figures.is_empty() {
@@ -93,6 +96,11 @@ impl Topics {
     /// The line of which this is a whole sentence.
     pub fn quoted_by(&self, sentence: &Keys) -> Option<&FactId> {
         self.quotes.get(sentence.whole()).first()
+    }
+
+    /// Whether some line has a word with this stem.
+    pub fn mention(&self, stem: &str) -> bool {
+        self.words.contains(stem)
     }
 
     /// The lines that share a stem with `words`, each with the sum of the shared stems' weights.

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::grammar::is_one_of;
 use super::lexicon::{Keys, Lexicon};
-use crate::spoken::{Value, singular, tokens};
+use crate::spoken::{Kind, Value, singular, tokens};
 use crate::store::{FieldIx, ItemIx, Store};
 
 /// What a phrase of the store's stands for.
@@ -63,6 +63,9 @@ impl Vocabulary {
         texts.sort_unstable_by_key(|(_, field)| *field);
         for (text, field) in texts {
             vocabulary.add(text, Sense::Value(field));
+            if store[field].kind == Kind::Choice {
+                vocabulary.add(&format!("{text}ly"), Sense::Value(field));
+            }
         }
         let allowed = store
             .phrases()

@@ -129,12 +129,7 @@ impl<'a> Binding<'a> {
     pub fn unknown_kinds(&self) -> Vec<ItemIx> {
         let sentence = self.sentence;
         let is_unknown = |at: usize| {
-            let explained = sentence
-                .phrases
-                .iter()
-                .map(|phrase| &phrase.tokens)
-                .chain(sentence.cues.iter().map(|cue| &cue.0));
-            !explained.into_iter().any(|tokens| tokens.contains(&at))
+            !sentence.explains(at)
                 && !is_one_of("function_word", sentence.word(at))
                 && !is_one_of("idle_adjective", sentence.word(at))
         };

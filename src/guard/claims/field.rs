@@ -76,7 +76,14 @@ impl Reader<'_> {
                 let weight = self.closeness(figure, tokens, spec.kind);
                 (cue.notion, if cue.role == Role::Hint { weight / 2 } else { weight })
             });
-        let asked = self.heard.words.cues.iter().filter(|(_, cue)| cue.field == field);
+        // The question says which of several figures is wanted, not which is which.
+        let rivals = self
+            .sentence
+            .figures
+            .iter()
+            .filter(|other| other.form == Form::Marked && other.could_be(spec.kind));
+        let is_answer = rivals.count() <= 1 && (self.heard.is_question || spec.kind != Kind::Time);
+        let asked = self.heard.words.cues.iter().filter(|(_, cue)| is_answer && cue.field == field);
         let mut notions: Vec<_> = said.chain(asked.map(|(_, cue)| (cue.notion, ASKED))).collect();
         notions.sort_unstable_by(|a, b| b.cmp(a));
         notions.dedup_by_key(|(notion, _)| *notion);

@@ -18,7 +18,8 @@ impl Reader<'_> {
         let (grammar, start) = (&self.sentence.grammar, figure.tokens.start);
         let is_wording =
             self.guard.cues.is_constant(self.sentence.word(start.wrapping_sub(1)), figure);
-        if is_wording || grammar.leads_to("before_scale", start) {
+        let is_wish = figure.form == Form::Ordinal && grammar.starts_at("wish_opener", 0);
+        if is_wording || is_wish || grammar.leads_to("before_scale", start) {
             return Vec::new();
         }
         let denied = denied != grammar.leads_to("tight_negation", start);
@@ -84,7 +85,7 @@ impl Reader<'_> {
             || figure.form == Form::Ordinal && !grammar.leads_to("before_day", start);
         let is_counted = tie == Tie::Close
             && likeliest.iter().all(|&field| self.store[field].kind == Kind::Number);
-        if is_idle && !is_counted {
+        if is_idle && !is_counted && !grammar.starts_at("street", figure.tokens.end) {
             return None;
         }
 
@@ -152,9 +153,9 @@ impl Reader<'_> {
     /// "For two people", when the user said so.
     fn echoes_user(&self, figure: &Figure) -> bool {
         let is_count = figure.form == Form::Bare || figure.unit.is_some();
-        is_count
-            && !self.heard.is_polar
-            && self.heard.words.figures.iter().any(|heard| heard.meets(figure))
+        let is_aside =
+            !self.asserts() || self.sentence.grammar.leads_to("before_echo", figure.tokens.start);
+        is_count && is_aside && self.heard.words.figures.iter().any(|heard| heard.meets(figure))
     }
 
     /// "We have three sizes": true if the store has that many items, variants or list entries.

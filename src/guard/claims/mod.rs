@@ -8,6 +8,7 @@ mod binding;
 mod field;
 mod figure;
 mod line;
+mod unknown;
 mod wording;
 
 use std::ops::Range;
@@ -73,6 +74,8 @@ impl<'a> Reader<'a> {
         claims.extend(self.cue_claims(None));
         claims.extend(self.free_claim());
         claims.extend(self.answer_claims(&claims));
+        claims.extend(self.unknown_attribute());
+        claims.extend(self.unknown_name());
         claims
     }
 

@@ -40,7 +40,9 @@ impl Reader<'_> {
         let is_text = |field: FieldIx| self.store[field].kind == Kind::Text;
         // Part of a text is still that text, but "Economy" is not "Economy extra".
         let has = |value: &Value, field: FieldIx| {
-            let same = |text: &str| keys_of(text).iter().any(|own| own == key);
+            let same = |text: &str| {
+                keys_of(text).iter().any(|own| own == key || Some(&**own) == key.strip_suffix("ly"))
+            };
             let part = |text: &str| {
                 self.store[field].kind != Kind::Choice && Keys::of(text, singular).contains(key)
             };
