@@ -22,7 +22,7 @@ use verbatim::store::Store;
 
 mod support;
 
-const MAX_TOKENS: u32 = 80;
+const MAX_TOKENS: u32 = 48;
 const FREE_TEXT: &str = "You are a kiosk. Answer in one short sentence, from the facts given. If they do not say, say that you do not know.";
 const PROMPTED_JSON: &str = "You are a kiosk. Answer from the facts given. Reply with only this JSON: {\"answer\": \"one short sentence\"}";
 /// Enough around each question that no rule answers it, so that it reaches the model.
@@ -174,7 +174,8 @@ async fn main() -> anyhow::Result<()> {
     engine.start_recording();
     let snapshot = engine.snapshot();
     let cases = cases(&snapshot.store, number(1, 100)?);
-    let trials = || cases.iter().cycle().take(cases.len() * number(2, 2).unwrap_or(1));
+    let repeats = number(2, 2)?;
+    let trials = || cases.iter().flat_map(|case| std::iter::repeat_n(case, repeats));
 
     // One way at a time, so that each has the server's prompt cache to itself.
     let (mut tallies, mut own_words) = (<[Tally; 3]>::default(), BTreeSet::new());

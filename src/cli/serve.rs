@@ -32,6 +32,8 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
     let speaker = args.speaker.map(|name| open_speaker(name.as_deref())).transpose()?;
     let engine = Engine::start(config.clone(), speaker).await?;
     let stop = stop_signal()?;
+    // The usual soft limit of 1,024 files would refuse connections long before ours does.
+    let _ = rlimit::increase_nofile_limit(u64::from(config.server.max_connections) + 1024);
     let listener = TcpListener::bind(address).await.with_context(cannot_listen)?;
     tracing::info!("listening on ws://{}/v1/talk", listener.local_addr()?);
     Ok(server::serve(engine, listener, access, stop).await?)

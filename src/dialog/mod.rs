@@ -6,6 +6,7 @@
 
 mod io;
 mod layout;
+mod limits;
 mod outbox;
 mod recap;
 mod reply;
@@ -25,6 +26,7 @@ pub use recap::{Recap, Told};
 pub use snapshot::Snapshot;
 pub use timers::DialogConfig;
 
+use self::limits::TurnRate;
 use self::outbox::Outbox;
 use self::recap::Tally;
 use self::timers::{Timer, Timers};
@@ -44,6 +46,7 @@ pub struct Dialog {
     responder: Responder,
     now: Instant,
     timers: Timers,
+    turn_rate: TurnRate,
     outbox: Outbox,
     context: Context,
     turn: Turn,
@@ -72,6 +75,7 @@ impl Dialog {
             responder,
             now,
             timers: Timers::default(),
+            turn_rate: TurnRate::default(),
             outbox: Outbox::new(voiced),
             context: Context::default(),
             turn: Turn::default(),
@@ -121,7 +125,9 @@ impl Dialog {
 
     /// Whether a turn is under way, or has lines left to send.
     pub fn is_busy(&self) -> bool {
-        !matches!(self.turn.phase, Phase::Over) || !self.outbox.is_empty()
+        !matches!(self.turn.phase, Phase::Over)
+            || self.outbox.unsent() > 0
+            || self.partial.is_some()
     }
 
     /// The snapshot that the conversation runs on.
@@ -138,7 +144,11 @@ impl Dialog {
             ClientMessage::Tap { id } if self.snapshot.router.tap(&id, &self.context).is_none() => {
                 self.refuse(ErrorCode::UnknownId, "the store has no fact or line with that ID");
             }
-            ClientMessage::Tap { id } => self.begin(Asked::Tap(id)),
+            ClientMessage::Tap { id } => {
+                if self.admits_turn() {
+                    self.begin(Asked::Tap(id));
+                }
+            }
             ClientMessage::Played { response, line, ms } => {
                 let heard = Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default();
                 self.outbox.played(response, line, heard, self.now);
@@ -162,6 +172,8 @@ impl Dialog {
             let message =
                 format!("a transcript has at most {MOST_TRANSCRIPT_CHARACTERS} characters");
             return self.refuse(ErrorCode::TooLarge, message);
+        } else if is_final && !self.admits_turn() {
+            return;
         }
         // A slow recogniser may still confirm the words that our own deadline answered.
         if self.turn.closed_by_deadline

@@ -90,8 +90,8 @@ impl Outbox {
         self.steps.push_back(step);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.steps.is_empty()
+    pub fn unsent(&self) -> usize {
+        self.steps.len()
     }
 
     /// Sends steps until one needs audio.
@@ -190,6 +190,12 @@ impl Outbox {
     fn playing(&self, now: Instant) -> impl Iterator<Item = &Sent> {
         let is_whole = |sent: &Sent| !sent.length.is_zero() && sent.heard == sent.length;
         self.sent.iter().filter(move |sent| is_whole(sent) && now < sent.ends() + PLAYBACK_LAG)
+    }
+
+    /// How long it is until the last safety line that was sent has played.
+    pub fn protected_for(&self, now: Instant) -> Duration {
+        let last = self.playing(now).filter(|sent| sent.utterance.is_safety()).last();
+        last.map(|sent| sent.ends().saturating_duration_since(now)).unwrap_or_default()
     }
 
     /// Whether any line that is queued or playing would not be said by another snapshot.

@@ -119,6 +119,9 @@ impl Dialog {
     fn guard_draft(&mut self, piece: &str, is_final: bool) {
         let mut reply = match std::mem::take(&mut self.turn.phase) {
             Phase::Replying(reply) => reply,
+            Phase::Over if !self.admits_turn() => {
+                return self.turn.drafts = if is_final { Drafts::Open } else { Drafts::Cancelled };
+            }
             _ => {
                 self.start_response(None);
                 Box::new(Reply { is_draft: true, held: None, ..*Reply::from_model(self) })

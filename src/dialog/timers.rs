@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde::Deserialize;
 
-/// `[dialog]`: how long a conversation waits.
+/// `[dialog]`: how long a conversation waits, and how fast it may go.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DialogConfig {
@@ -14,11 +14,13 @@ pub struct DialogConfig {
     pub draft_ms: u32,
     /// Seconds of quiet, after which the conversation is forgotten.
     pub idle_s: u32,
+    /// The most turns in a minute. The default leaves room for a developer's test suite.
+    pub max_turns_a_minute: u32,
 }
 
 impl Default for DialogConfig {
     fn default() -> Self {
-        Self { transcript_ms: 2000, draft_ms: 8000, idle_s: 30 }
+        Self { transcript_ms: 2000, draft_ms: 8000, idle_s: 30, max_turns_a_minute: 60_000 }
     }
 }
 

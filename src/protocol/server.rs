@@ -151,6 +151,8 @@ pub enum ErrorCode {
     BadMessage,
     /// A frame, a transcript or a draft is over its limit.
     TooLarge,
+    /// Turns are coming faster than the limit, or than they can be heard.
+    TooFast,
     /// A transcript has no words.
     EmptyTranscript,
     /// A tapped ID is not in the store.

@@ -14,6 +14,8 @@ pub struct ServerConfig {
     pub origins: Vec<String>,
     /// The most open connections. One more is refused with status 503.
     pub max_connections: u32,
+    /// Seconds after which a client that takes none of its output is disconnected.
+    pub write_timeout_s: u32,
 }
 
 impl Default for ServerConfig {
@@ -23,6 +25,7 @@ impl Default for ServerConfig {
             token_env: "VERBATIM_TOKEN".into(),
             origins: Vec::new(),
             max_connections: 10_000,
+            write_timeout_s: 10,
         }
     }
 }

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use futures_util::SinkExt;
 use serde::Deserialize;
-use tokio::time::timeout;
+use tokio::time::{Instant, interval_at, timeout};
 use tokio_tungstenite::tungstenite;
 
 use super::Server;
@@ -23,8 +23,8 @@ const MOST_TEXT_BYTES: usize = 64 << 10;
 const MOST_FRAME_BYTES: usize = 4 << 20;
 /// About a third of a second. The write buffer keeps the size of the largest frame.
 const AUDIO_FRAME_BYTES: usize = 16 << 10;
-/// A client that takes nothing for this long is disconnected.
-const SLOWEST_READER: Duration = Duration::from_secs(10);
+/// Under the minute after which proxies close a quiet connection. It also finds a vanished client.
+const BETWEEN_PINGS: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize)]
 pub(super) struct Options {
@@ -56,8 +56,11 @@ pub(super) async fn upgrade(
     Ok(upgrade.max_frame_size(MOST_FRAME_BYTES).max_message_size(MOST_FRAME_BYTES).on_upgrade(
         async move |socket| {
             let session = Session::new(server.engine.clone(), options.audio == Switch::On);
+            let write_timeout =
+                Duration::from_secs(server.engine.config().server.write_timeout_s.into());
             server.engine.metrics().connections.inc();
-            if let Err(error) = (Connection { socket, session }).talk(&server).await {
+            if let Err(error) = (Connection { socket, session, write_timeout }).talk(&server).await
+            {
                 tracing::debug!("a connection ended: {error}");
             }
             server.engine.metrics().connections.dec();
@@ -69,12 +72,14 @@ pub(super) async fn upgrade(
 struct Connection {
     socket: WebSocket,
     session: Session,
+    write_timeout: Duration,
 }
 
 impl Connection {
     async fn talk(mut self, server: &Server) -> anyhow::Result<()> {
         let mut closing = server.closing.subscribe();
         let mut output = Some(Output::Event(self.session.ready()));
+        let mut pings = interval_at(Instant::now() + BETWEEN_PINGS, BETWEEN_PINGS);
         loop {
             self.send(output).await?;
             if *closing.borrow_and_update() && !self.session.is_busy() {
@@ -83,6 +88,7 @@ impl Connection {
             output = tokio::select! {
                 output = self.session.next() => Some(output),
                 _ = closing.changed() => None,
+                _ = pings.tick() => self.feed(Message::Ping(Default::default())).await.map(|()| None)?,
                 frame = self.socket.recv() => match frame {
                     Some(Ok(frame)) => self.receive(frame).err().map(Output::Event),
                     Some(Err(error)) => return self.fail(error).await,
@@ -126,11 +132,11 @@ impl Connection {
             }
             next = self.session.try_next();
         }
-        Ok(timeout(SLOWEST_READER, self.socket.flush()).await??)
+        Ok(timeout(self.write_timeout, self.socket.flush()).await??)
     }
 
     async fn feed(&mut self, frame: Message) -> anyhow::Result<()> {
-        Ok(timeout(SLOWEST_READER, self.socket.feed(frame)).await??)
+        Ok(timeout(self.write_timeout, self.socket.feed(frame)).await??)
     }
 
     /// Names the cause of a frame that cannot be read, since nothing after it can be either.

@@ -13,6 +13,8 @@
 //! # Ok::<(), verbatim::store::Problems>(())
 //! ```
 
+#[cfg(test)]
+mod fuzz;
 mod ids;
 mod line;
 mod load;

@@ -67,6 +67,7 @@ impl Client {
                     return event;
                 }
                 Message::Binary(pcm) => self.pcm.extend_from_slice(&pcm),
+                Message::Ping(_) => {}
                 other => panic!("unexpected frame {other:?}"),
             }
         }
