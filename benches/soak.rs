@@ -35,7 +35,8 @@ const QUESTIONS: [&str; 8] = [
     "who is playing in the final tonight",
 ];
 const CLEAN: [&str; 2] = ["One moment.", "Thank you!"];
-const WRONG: [&str; 3] = ["The annual pass is $19.", "It's on the house.", "Yes, and dogs go free."];
+const WRONG: [&str; 3] =
+    ["The annual pass is $19.", "It's on the house.", "Yes, and dogs go free."];
 
 struct Soak {
     daemon: Daemon,
@@ -52,7 +53,8 @@ fn script(rng: &mut Rng) -> Reply {
     match rng.u32(0..40) {
         0 => Reply::default().ending(End::Hang),
         1..4 => Reply::status([401, 429, 500][rng.usize(0..3)]),
-        4..8 => Reply::words(&[CLEAN[0]]).ending([End::CutOff, End::Error, End::Length, End::Garbage][rng.usize(0..4)]),
+        4..8 => Reply::words(&[CLEAN[0]])
+            .ending([End::CutOff, End::Error, End::Length, End::Garbage][rng.usize(0..4)]),
         8..18 => Reply::words(&[CLEAN[rng.usize(0..2)], " ", WRONG[rng.usize(0..3)]]),
         18..22 => answer("invented.price"),
         22..26 => Reply::call("find_facts", json!({ "words": "pass" })),
@@ -62,7 +64,10 @@ fn script(rng: &mut Rng) -> Reply {
 
 fn write_store(folder: &Path, price: &str) -> std::io::Result<()> {
     std::fs::write(folder.join("tea-room.csv"), include_str!("../store/tea-room.csv"))?;
-    std::fs::write(folder.join("garden.toml"), include_str!("../store/garden.toml").replace(PASS_PRICES[0], price))
+    std::fs::write(
+        folder.join("garden.toml"),
+        include_str!("../store/garden.toml").replace(PASS_PRICES[0], price),
+    )
 }
 
 impl Soak {
@@ -83,7 +88,9 @@ impl Soak {
                     client.send(&json!({ "type": "transcript", "text": words, "route": false }))?;
                     client.send(&json!({ "type": "draft", "text": format!("{} {}", CLEAN[0], WRONG[rng.usize(0..3)]), "final": rng.u8(..5) > 0 }))?;
                 }
-                _ => client.send(&json!({ "type": "transcript", "text": words, "final": rng.u8(..8) > 0 }))?,
+                _ => client.send(
+                    &json!({ "type": "transcript", "text": words, "final": rng.u8(..8) > 0 }),
+                )?,
             }
             self.listen(&mut client, Duration::from_millis(rng.u64(5..700)), &mut open)?;
         }
@@ -98,16 +105,28 @@ impl Soak {
         Ok(())
     }
 
-    fn speak(&self, client: &mut Client, rng: &mut Rng, open: &mut Option<Json>) -> anyhow::Result<()> {
+    fn speak(
+        &self,
+        client: &mut Client,
+        rng: &mut Rng,
+        open: &mut Option<Json>,
+    ) -> anyhow::Result<()> {
         let silence = [0; 32_000];
-        for frame in self.speech[rng.usize(..self.speech.len())].chunks(3200).chain(silence.chunks(3200)) {
+        for frame in
+            self.speech[rng.usize(..self.speech.len())].chunks(3200).chain(silence.chunks(3200))
+        {
             client.0.send(Message::binary(frame.to_vec()))?;
             self.listen(client, Duration::from_millis(100), open)?;
         }
         Ok(self.count("spoken questions".into()))
     }
 
-    fn listen(&self, client: &mut Client, time: Duration, open: &mut Option<Json>) -> anyhow::Result<()> {
+    fn listen(
+        &self,
+        client: &mut Client,
+        time: Duration,
+        open: &mut Option<Json>,
+    ) -> anyhow::Result<()> {
         let until = Instant::now() + time;
         while let Some(frame) = client.read_until(until)? {
             if let Message::Text(text) = frame {
@@ -120,16 +139,29 @@ impl Soak {
     fn check(&self, event: &Json, open: &mut Option<Json>) -> anyhow::Result<()> {
         let text = |key: &str| event[key].as_str().unwrap_or_default().to_owned();
         match &*text("type") {
-            "response.start" => ensure!(open.replace(event["response"].clone()).is_none(), "two responses are open: {event}"),
+            "response.start" => ensure!(
+                open.replace(event["response"].clone()).is_none(),
+                "two responses are open: {event}"
+            ),
             "response.done" | "response.cancelled" => {
-                ensure!(open.take().as_ref() == Some(&event["response"]), "an ending with no start: {event}");
+                ensure!(
+                    open.take().as_ref() == Some(&event["response"]),
+                    "an ending with no start: {event}"
+                );
                 self.count(format!("{} {}{}", text("type"), text("via"), text("reason")));
             }
-            "say" if event["origin"] == "model" => ensure!(CLEAN.contains(&&*text("text")), "a model was heard: {event}"),
+            "say" if event["origin"] == "model" => {
+                ensure!(CLEAN.contains(&&*text("text")), "a model was heard: {event}")
+            }
             "say" => {
-                let is_computed = !self.lines.iter().any(|(id, _)| *id == text("id")) || event["id"] == "open_now";
-                let is_authored = self.lines.contains(&(text("id"), text("text"))) || (is_computed && !text("text").contains("$19"));
-                ensure!(is_authored && open.as_ref() == Some(&event["response"]), "not the store's line: {event}");
+                let is_computed = !self.lines.iter().any(|(id, _)| *id == text("id"))
+                    || event["id"] == "open_now";
+                let is_authored = self.lines.contains(&(text("id"), text("text")))
+                    || (is_computed && !text("text").contains("$19"));
+                ensure!(
+                    is_authored && open.as_ref() == Some(&event["response"]),
+                    "not the store's line: {event}"
+                );
             }
             kind @ ("store.changed" | "error") => self.count(format!("{kind} {}", text("code"))),
             _ => {}
@@ -142,27 +174,54 @@ fn main() -> anyhow::Result<()> {
     let minutes: u64 = support::arguments().first().map_or(Ok(20), |text| text.parse())?;
     let runtime = tokio::runtime::Runtime::new()?;
     let mut rng = Rng::with_seed(1);
-    let provider = runtime.block_on(Provider::start((0..100_000).map(|_| script(&mut rng)).collect::<Vec<_>>()));
+    let provider = runtime
+        .block_on(Provider::start((0..100_000).map(|_| script(&mut rng)).collect::<Vec<_>>()));
     let (store, scratch) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let mut lines = HashSet::new();
     for price in PASS_PRICES {
         write_store(store.path(), price)?;
-        lines.extend(Store::load(store.path())?.spoken_lines().map(|line| (line.id().to_string(), line.shown().to_owned())));
+        lines.extend(
+            Store::load(store.path())?
+                .spoken_lines()
+                .map(|line| (line.id().to_string(), line.shown().to_owned())),
+        );
     }
-    let speech = QUESTIONS[..4].iter().map(|words| Ok(to_pcm(&support::voice(words)?).into())).collect::<anyhow::Result<_>>()?;
-    let config = format!("bake = false\ndialog.draft_ms = 1000\n{}timeout_ms = 1500", provider.config("openai"));
+    let speech = QUESTIONS[..4]
+        .iter()
+        .map(|words| Ok(to_pcm(&support::voice(words)?).into()))
+        .collect::<anyhow::Result<_>>()?;
+    let config = format!(
+        "bake = false\ndialog.draft_ms = 1000\n{}timeout_ms = 1500",
+        provider.config("openai")
+    );
     let daemon = Daemon::start(store.path(), &config, scratch.path())?;
-    let soak = Soak { daemon, until: Instant::now() + Duration::from_secs(60 * minutes), lines, speech, counts: Mutex::default() };
+    let soak = Soak {
+        daemon,
+        until: Instant::now() + Duration::from_secs(60 * minutes),
+        lines,
+        speech,
+        counts: Mutex::default(),
+    };
 
     std::thread::scope(|scope| {
         let client = |seed| {
             let (soak, mut rng) = (&soak, Rng::with_seed(seed));
-            scope.spawn(move || std::iter::from_fn(|| (Instant::now() < soak.until).then(|| soak.converse(&mut rng))).collect::<anyhow::Result<()>>())
+            scope.spawn(move || {
+                std::iter::from_fn(|| {
+                    (Instant::now() < soak.until).then(|| soak.converse(&mut rng))
+                })
+                .collect::<anyhow::Result<()>>()
+            })
         };
         let clients: Vec<_> = (0..CLIENTS).map(client).collect();
-        for tick in (1..=minutes * 12).take_while(|_| clients.iter().all(|client| !client.is_finished())) {
+        for tick in
+            (1..=minutes * 12).take_while(|_| clients.iter().all(|client| !client.is_finished()))
+        {
             std::thread::sleep(Duration::from_secs(5));
-            write_store(store.path(), if tick % 7 == 0 { "broken" } else { PASS_PRICES[tick as usize % 2] })?;
+            write_store(
+                store.path(),
+                if tick % 7 == 0 { "broken" } else { PASS_PRICES[tick as usize % 2] },
+            )?;
             if tick % 12 == 0 {
                 println!("minute {}: {} MiB", tick / 12, soak.daemon.resident_kib()? >> 10);
             }

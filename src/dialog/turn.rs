@@ -68,6 +68,13 @@ impl Turn {
         }
     }
 
+    /// Whether a provider may be told of it. What was declined, or drew a safety line, is the user's own.
+    fn is_shareable(&self) -> bool {
+        let is_safety_line = |line: &Line| line.is_safety() && !line.id().as_str().contains('.');
+        self.outcome.is_some_and(|outcome| outcome != Outcome::Fallback)
+            && !self.lines().any(is_safety_line)
+    }
+
     pub fn lines(&self) -> impl DoubleEndedIterator<Item = &Line> {
         self.said.iter().filter_map(Utterance::line)
     }
@@ -131,10 +138,8 @@ impl Dialog {
             user: turn.words().to_owned(),
             kiosk: self.outbox.heard_in(turn.id).map(Utterance::shown).collect(),
         };
-        let earlier = self
-            .earlier
-            .iter()
-            .filter(|turn| task == Task::Converse && !matches!(turn.asked, Asked::Nothing));
+        let earlier =
+            self.earlier.iter().filter(|turn| task == Task::Converse && turn.is_shareable());
         let question = Question {
             words: self.turn.words().to_owned(),
             context: self.context.clone(),

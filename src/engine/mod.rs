@@ -39,6 +39,8 @@ use crate::store::Store;
 pub struct Engine {
     config: Config,
     snapshot: watch::Sender<Arc<Snapshot>>,
+    /// The files as they were before the first snapshot was read, so that no edit since is missed.
+    first_stamp: reload::Stamp,
     embedder: Option<Arc<Embedder>>,
     workers: Workers,
     clips: Clips,
@@ -58,6 +60,7 @@ impl Engine {
     fn load(config: Config, speaker: Option<Speaker>) -> anyhow::Result<Self> {
         let live = Model::new(&config.model)?
             .map(|(model, via)| LiveModel::new(model, via, &config.model));
+        let first_stamp = reload::stamp(&config.store, []);
         let store = Store::load(&config.store)?;
         let (models, workers) = (Models::new(config.models.clone()), Workers::new());
         let embedder = (config.model.kind != ModelKind::Keywords).then(|| Embedder::load(&models));
@@ -77,6 +80,7 @@ impl Engine {
             recorder: OnceLock::new(),
             model_name: config.model.label(),
             config,
+            first_stamp,
             embedder,
             workers,
             live,

@@ -114,7 +114,6 @@ pub(super) fn heard(recap: &Recap) -> Heard {
     let (own_voice, ours): (Vec<_>, Vec<_>) =
         recap.lines.iter().partition(|told| matches!(told.utterance, Utterance::Voice(..)));
     Heard {
-        user: recap.words.clone(),
         own_voice: own_voice
             .first()
             .map_or(Some(Duration::ZERO), |told| (told.heard < told.length).then_some(told.heard)),

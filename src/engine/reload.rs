@@ -1,6 +1,7 @@
 //! Keeps the snapshot and its clips current, as files are edited and as facts come and go with time.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
@@ -20,7 +21,7 @@ const SETTLE: Duration = Duration::from_millis(400);
 const LEAD: Duration = Duration::from_secs(10);
 
 /// Each file's path, and if it is there, its size and time.
-type Stamp = Vec<(PathBuf, Option<(u64, SystemTime)>)>;
+pub(super) type Stamp = Vec<(PathBuf, Option<(u64, SystemTime)>)>;
 
 impl Engine {
     /// Reloads the store and bakes its clips, for as long as the future is polled.
@@ -53,8 +54,7 @@ impl Engine {
     }
 
     async fn follow_store(self: &Arc<Self>) {
-        // Reading the files once more catches an edit made since the engine loaded them.
-        let mut loaded = Stamp::new();
+        let mut loaded = self.first_stamp.clone();
         // The tables that a broken store names are watched too, since mending them mends it.
         let mut also_watched = Vec::new();
         let mut upcoming: Option<Arc<Snapshot>> = None;
@@ -137,18 +137,23 @@ impl Engine {
     }
 
     fn stamp(&self, also_watched: &[PathBuf]) -> Stamp {
-        let listing = self.config.store.read_dir().into_iter().flatten().flatten();
-        let mut paths: Vec<_> =
-            listing.map(|entry| entry.path()).filter(|path| Store::may_read(path)).collect();
-        paths.extend(
-            self.snapshot().store.files().map(PathBuf::from).chain(also_watched.iter().cloned()),
-        );
-        paths.sort();
-        paths.dedup();
-        let stamp = |path: PathBuf| {
-            let file = path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
-            (path, file)
-        };
-        paths.into_iter().map(stamp).collect()
+        let snapshot = self.snapshot();
+        stamp(
+            &self.config.store,
+            snapshot.store.files().chain(also_watched.iter().map(PathBuf::as_path)),
+        )
     }
+}
+
+pub(super) fn stamp<'a>(folder: &Path, more: impl IntoIterator<Item = &'a Path>) -> Stamp {
+    let listing = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let paths: BTreeSet<_> = listing
+        .filter(|path| Store::may_read(path))
+        .chain(more.into_iter().map(PathBuf::from))
+        .collect();
+    let stamp = |path: PathBuf| {
+        let file = path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        (path, file)
+    };
+    paths.into_iter().map(stamp).collect()
 }

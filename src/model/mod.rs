@@ -44,8 +44,6 @@ pub trait Link: Provider {
 /// What the user heard of a turn.
 #[derive(Debug)]
 pub struct Heard {
-    /// The user's words.
-    pub user: String,
     /// How much of the model's own audio was played, unless all of it was.
     pub own_voice: Option<Duration>,
     /// The lines that the daemon spoke.

@@ -221,6 +221,13 @@ async fn no_model_is_asked_about_safety_or_an_off_limits_topic() {
         json!(["fallback"])
     );
     assert!(provider.requests().is_empty());
+    client.ask(QUESTION).await.assert_done("openai", ANSWER);
+    assert!(
+        provider.requests()[0]["messages"][1]["content"]
+            .as_str()
+            .unwrap()
+            .contains(r#""earlier":[]"#)
+    );
 }
 
 #[tokio::test]

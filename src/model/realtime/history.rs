@@ -74,8 +74,9 @@ impl History {
     pub fn settle(&mut self, heard: &Heard) -> Vec<Json> {
         let Self { has_question, messages, calls } = std::mem::take(self);
         let mut events = Vec::new();
-        if !has_question && !heard.user.is_empty() {
-            events.push(create_message("user", json!([user_text(&heard.user)])));
+        // A turn that the daemon took by itself reaches the model only with the next one's evidence.
+        if !has_question {
+            return events;
         }
         for (item, call, completed) in calls {
             events.push(if completed { call_result(&call, "{}") } else { delete(&item) });
