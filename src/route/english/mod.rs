@@ -1,7 +1,7 @@
 //! What the router knows of English, before it has seen any store.
 
 mod phrases;
-mod sound;
+
 mod tokens;
 mod topics;
 
@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
+pub use crate::spoken::Sound;
 pub use phrases::Phrases;
-pub use sound::Sound;
 pub use tokens::{Gap, Token, keys, tokens};
 pub use topics::TOPICS;
 

@@ -5,16 +5,16 @@
 
 use std::sync::LazyLock;
 
-use crate::spoken::{cells, rows};
+use super::{cells, rows};
 
 static SPELLINGS: LazyLock<Vec<[&str; 3]>> =
-    LazyLock::new(|| rows(include_str!("../data/sounds.txt")).map(cells).collect());
+    LazyLock::new(|| rows(include_str!("data/sounds.txt")).map(cells).collect());
 
 static LIKENESS: LazyLock<Vec<(&[u8], f32)>> = LazyLock::new(|| {
     let row = |[sounds, cost]: [&'static str; 2]| {
         (sounds.as_bytes(), cost.parse().expect("a cost is a number"))
     };
-    rows(include_str!("../data/likeness.txt")).map(cells).map(row).collect()
+    rows(include_str!("data/likeness.txt")).map(cells).map(row).collect()
 });
 
 /// A run of sounds, one byte each.
@@ -37,7 +37,8 @@ impl Sound {
         Self(sounds)
     }
 
-    pub fn len(&self) -> usize {
+    /// How many sounds there are.
+    pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
