@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::clips::VoiceConfig;
 use crate::dialog::DialogConfig;
+use crate::engine::HearingConfig;
 use crate::model::ModelConfig;
 use crate::record::RecordConfig;
 use crate::server::ServerConfig;
@@ -36,6 +37,8 @@ pub struct Config {
     pub records: RecordConfig,
     /// The voice of the clips.
     pub voice: VoiceConfig,
+    /// How the daemon listens.
+    pub hearing: HearingConfig,
 }
 
 impl Default for Config {
@@ -50,6 +53,7 @@ impl Default for Config {
             dialog: DialogConfig::default(),
             records: RecordConfig::default(),
             voice: VoiceConfig::default(),
+            hearing: HearingConfig::default(),
         }
     }
 }

@@ -5,6 +5,10 @@
 
 #[cfg(feature = "devices")]
 mod device;
+mod echo;
+mod microphone;
+#[cfg(not(feature = "devices"))]
+mod no_device;
 mod resample;
 mod sound;
 mod speaker;
@@ -14,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 #[cfg(feature = "devices")]
 pub use device::{microphones, speakers};
+pub use microphone::{Capture, Captured, Microphone, Socket};
 pub use resample::Resampler;
 pub use sound::{Sound, from_pcm, to_pcm, wav};
 pub use speaker::Speaker;

@@ -28,6 +28,8 @@ pub struct Speaker {
 struct Shared {
     queue: Mutex<Queue>,
     flushes: AtomicU64,
+    /// What the mixer has taken, once an echo canceller has begun to ask for it.
+    played: Mutex<Option<Vec<f32>>>,
 }
 
 #[derive(Default)]
@@ -81,14 +83,23 @@ impl Speaker {
         self.health.clone()
     }
 
+    /// What the mixer has taken since the last call, silence included.
+    pub(super) fn take_played(&self) -> Vec<f32> {
+        lock(&self.shared.played).replace(Vec::new()).unwrap_or_default()
+    }
+
     /// The queue as an endless source, which calls `on_block` each time that it is drawn from.
     pub(super) fn playout<F: FnMut()>(&self, on_block: F) -> Playout<F> {
         Playout { speaker: self.clone(), block: VecDeque::new(), flushes: 0, on_block }
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.shared.queue.lock().expect("nothing panics with the queue locked")
+        lock(&self.shared.queue)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("nothing panics with a lock of the speaker held")
 }
 
 pub(super) struct Playout<F> {
@@ -114,6 +125,10 @@ impl<F: FnMut()> Iterator for Playout<F> {
             if length == 0 {
                 self.block.resize(BLOCK / 10, 0.0);
             }
+            let mut played = lock(&self.speaker.shared.played);
+            // With a second of it untaken, the microphone has gone.
+            played.take_if(|played| played.len() > Speaker::RATE as usize);
+            played.iter_mut().for_each(|played| played.extend(&self.block));
         }
         self.block.pop_front()
     }

@@ -12,8 +12,11 @@ use crate::engine::{Engine, Session};
 #[derive(clap::Args)]
 pub struct Args {
     /// The user's words
-    #[arg(required = true)]
+    #[arg(required_unless_present = "audio")]
     text: Vec<String>,
+    /// Hear the words from a WAV, FLAC, MP3 or Ogg file
+    #[arg(long, value_name = "FILE", conflicts_with = "text")]
+    audio: Option<PathBuf>,
     /// Write the spoken answer to this file
     #[arg(long, value_name = "WAV")]
     out: Option<PathBuf>,
@@ -24,7 +27,11 @@ pub struct Args {
 
 pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
     let engine = Engine::start(config, None).await?;
-    let answer = Session::new(engine.clone(), args.out.is_some()).ask(&args.text.join(" ")).await?;
+    let mut session = Session::new(engine.clone(), args.out.is_some());
+    let answer = match &args.audio {
+        Some(file) => session.ask_aloud(file).await?,
+        None => session.ask(&args.text.join(" ")).await?,
+    };
     if let Some(path) = &args.out {
         let wav = audio::wav(&answer.pcm, engine.clips().rate());
         std::fs::write(path, wav).with_context(|| format!("cannot write {}", path.display()))?;

@@ -21,7 +21,10 @@ pub struct Args {
 
 #[derive(Deserialize)]
 struct Case {
+    #[serde(default)]
     say: String,
+    /// Relative to the file of cases.
+    audio: Option<PathBuf>,
     expect: Option<Vec<String>>,
 }
 
@@ -31,7 +34,12 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
     let mut out = std::io::stdout();
     let (mut right, mut judged) = (0, 0);
     for (line, case) in cases {
-        let answer = match Session::new(engine.clone(), false).ask(&case.say).await {
+        let mut session = Session::new(engine.clone(), false);
+        let answer = match &case.audio {
+            Some(audio) => session.ask_aloud(&args.file.with_file_name(audio)).await,
+            None => session.ask(&case.say).await,
+        };
+        let answer = match answer {
             Ok(answer) => answer,
             Err(error) if args.json => {
                 let refused = json!({ "heard": case.say, "outcome": null, "via": null, "ids": [], "text": "", "error": error.to_string() });

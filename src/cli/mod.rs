@@ -5,6 +5,8 @@ mod bake;
 mod cases;
 mod check;
 mod contract;
+#[cfg(feature = "devices")]
+mod devices;
 mod eval;
 mod guard;
 mod init;
@@ -52,6 +54,9 @@ enum Command {
     Check(check::Args),
     /// Render the clip of every line, check each by ear, and remove stale ones
     Bake,
+    /// List the microphones and speakers
+    #[cfg(feature = "devices")]
+    Devices,
     /// Judge a model's words against the store, and explain each verdict
     Guard(guard::Args),
     /// Route each case in a file, each in a new conversation
@@ -85,6 +90,8 @@ impl Cli {
             Command::Contract => contract::run(&config),
             Command::Check(args) => check::run(args, &config),
             Command::Bake => bake::run(&config).await,
+            #[cfg(feature = "devices")]
+            Command::Devices => devices::run(),
         }
     }
 }

@@ -1,9 +1,11 @@
 //! `verbatim serve`.
 
+use std::io::Write;
+
 use anyhow::Context;
 use tokio::net::TcpListener;
 
-use crate::audio::Speaker;
+use crate::audio::{Microphone, Speaker};
 use crate::config::Config;
 use crate::engine::Engine;
 use crate::server::{self, Access};
@@ -16,6 +18,9 @@ pub struct Args {
     /// Also play every answer on this machine's speaker, or on the one that is named
     #[arg(long, value_name = "NAME")]
     speaker: Option<Option<String>>,
+    /// Also listen to this machine's microphone, or to the one that is named. Without --speaker, its events are printed
+    #[arg(long, value_name = "NAME")]
+    mic: Option<Option<String>>,
 }
 
 pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
@@ -29,24 +34,26 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
         .with_context(cannot_listen)?;
     let access =
         Access::new(&config.server, address, std::env::var(&config.server.token_env).ok())?;
-    let speaker = args.speaker.map(|name| open_speaker(name.as_deref())).transpose()?;
+    let speaker = args.speaker.map(|name| Speaker::open(name.as_deref())).transpose()?;
+    let open = |name: Option<String>| {
+        Microphone::open(name.as_deref(), speaker.clone(), config.hearing.half_duplex)
+    };
+    let microphone = args.mic.map(open).transpose()?;
+    let prints = speaker.is_none();
     let engine = Engine::start(config.clone(), speaker).await?;
     let stop = stop_signal()?;
     // The usual soft limit of 1,024 files would refuse connections long before ours does.
     let _ = rlimit::increase_nofile_limit(u64::from(config.server.max_connections) + 1024);
     let listener = TcpListener::bind(address).await.with_context(cannot_listen)?;
     tracing::info!("listening on ws://{}/v1/talk", listener.local_addr()?);
+    if let Some(microphone) = microphone {
+        tokio::spawn(engine.clone().converse(microphone, move |event| {
+            if prints && let Ok(line) = serde_json::to_string(event) {
+                let _ = writeln!(std::io::stdout(), "{line}");
+            }
+        }));
+    }
     Ok(server::serve(engine, listener, access, stop).await?)
-}
-
-#[cfg(feature = "devices")]
-fn open_speaker(name: Option<&str>) -> anyhow::Result<Speaker> {
-    Ok(Speaker::open(name)?)
-}
-
-#[cfg(not(feature = "devices"))]
-fn open_speaker(_: Option<&str>) -> anyhow::Result<Speaker> {
-    anyhow::bail!("this build has no audio devices; install it with the default features")
 }
 
 #[cfg(unix)]

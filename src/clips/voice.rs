@@ -1,6 +1,5 @@
 //! Renders text in the configured voice: Piper in the process, or a speech server.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
@@ -22,7 +21,7 @@ pub struct Voice {
 }
 
 enum Source {
-    Piper(Arc<Lazy<Piper>>),
+    Piper(Lazy<Piper>, Models),
     Server(reqwest::Client, String),
 }
 
@@ -31,14 +30,14 @@ impl Voice {
         if !(0.5..=2.0).contains(&config.speed) {
             return Err(Error::Config("`speed` must be from 0.5 to 2".into()));
         }
-        let name = config.name.clone();
+        let name = &config.name;
         let source = match &config.url {
             Some(url) => {
                 let client = crate::http::client().timeout(SERVER_TIMEOUT).build()?;
                 Source::Server(client, format!("{}/audio/speech", url.trim_end_matches('/')))
             }
-            None if Piper::is_name(&name) || std::path::Path::new(&name).is_file() => {
-                Source::Piper(Arc::new(Lazy::new(move || Piper::load(&models, &name))))
+            None if Piper::is_name(name) || std::path::Path::new(name).is_file() => {
+                Source::Piper(Lazy::default(), models)
             }
             None => {
                 let example = Piper::DEFAULT_VOICE;
@@ -69,11 +68,12 @@ impl Voice {
         let (length, variation) = TAKES[take];
         let length = length / self.config.speed;
         match &self.source {
-            Source::Piper(piper) => {
+            Source::Piper(piper, models) => {
                 let delivery = Delivery { length, variation, speaker: self.config.speaker };
-                let (piper, text) = (piper.clone(), text.to_owned());
+                let (piper, models) = (piper.clone(), models.clone());
+                let (name, text) = (self.config.name.clone(), text.to_owned());
                 let speak = move || {
-                    let piper = piper.get()?;
+                    let piper = piper.get(|| Piper::load(&models, &name))?;
                     Ok(Sound { samples: piper.speak(&text, delivery)?, rate: piper.rate() })
                 };
                 self.workers.run(priority, speak).await?

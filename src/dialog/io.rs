@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{Recap, Snapshot};
+use super::{Recap, Snapshot, Speech};
 use crate::contract::{Exchange, Selection, Via};
 use crate::guard::Cleared;
 use crate::protocol::{ClientMessage, ServerMessage};
@@ -16,6 +16,8 @@ use crate::store::{Line, Store};
 pub enum Input {
     /// A client's frame.
     Client(ClientMessage),
+    /// What the daemon's own hearing reports.
+    Speech(Speech),
     /// Progress of an [`Effect::Think`].
     Thought(Ticket, Thought),
     /// The result of an [`Effect::Render`]. `None` if the line cannot be voiced.
@@ -79,6 +81,8 @@ pub enum Task {
 pub struct Question {
     /// The words.
     pub words: String,
+    /// Their sound at 16 kHz, if the daemon heard them itself.
+    pub speech: Option<Arc<[f32]>>,
     /// What the conversation is about.
     pub context: Context,
     /// The last few turns, as far as they were heard.

@@ -14,6 +14,7 @@ mod screen;
 #[cfg(test)]
 mod simulation;
 mod snapshot;
+mod speech;
 mod timers;
 mod turn;
 
@@ -24,6 +25,7 @@ use std::time::{Duration, Instant};
 pub use io::{Audio, Effect, Input, Question, Responder, Task, Thought, Ticket, Utterance};
 pub use recap::{Recap, Told};
 pub use snapshot::Snapshot;
+pub use speech::Speech;
 pub use timers::DialogConfig;
 
 use self::limits::TurnRate;
@@ -93,9 +95,12 @@ impl Dialog {
         while let Some(timer) = self.timers.take_due(now) {
             self.expire(timer);
         }
-        let is_activity = !matches!(input, Input::Tick | Input::StoreChanged(_));
+        // A noisy room must not keep the last customer's conversation alive.
+        let is_noise = matches!(input, Input::Speech(Speech::Started | Speech::Wordless));
+        let is_activity = !is_noise && !matches!(input, Input::Tick | Input::StoreChanged(_));
         match input {
             Input::Client(message) => self.receive(message),
+            Input::Speech(speech) => self.hear_speech(speech),
             Input::Thought(task, thought) if task == self.task => self.consider(thought),
             Input::Rendered(ticket, audio) => {
                 self.outbox.rendered(ticket, audio, &self.snapshot.store, now)
@@ -135,6 +140,11 @@ impl Dialog {
         &self.snapshot
     }
 
+    /// What the conversation is about.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
     fn receive(&mut self, message: ClientMessage) {
         match message {
             ClientMessage::Transcript { text, is_final, route } => self.hear(text, is_final, route),
@@ -153,6 +163,8 @@ impl Dialog {
                 let heard = Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default();
                 self.outbox.played(response, line, heard, self.now);
             }
+            // Hearing acts on it, and reports what comes of it as `Speech`.
+            ClientMessage::AudioEnd => {}
             ClientMessage::Interrupt => {
                 self.interrupt();
                 self.outbox.confirm_silence(self.now);
@@ -183,11 +195,7 @@ impl Dialog {
             return;
         }
         self.interrupt();
-        self.outbox.send(ServerMessage::Transcript {
-            turn: self.next_turn(),
-            text: text.clone(),
-            is_final,
-        });
+        self.send_transcript(text.clone(), is_final);
         if is_final {
             self.begin(if route { Asked::Words(text) } else { Asked::WordsForClient(text) });
         } else {
@@ -197,6 +205,10 @@ impl Dialog {
                 self.now + Duration::from_millis(self.config.transcript_ms.into()),
             );
         }
+    }
+
+    fn send_transcript(&mut self, text: String, is_final: bool) {
+        self.outbox.send(ServerMessage::Transcript { turn: self.next_turn(), text, is_final });
     }
 
     fn expire(&mut self, timer: Timer) {

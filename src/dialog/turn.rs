@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::outbox::{Ending, Step};
 use super::recap::Tally;
 use super::reply::{Drafts, Reply};
+use super::speech::Spoken;
 use super::timers::Timer;
 use super::{
     Dialog, Effect, Question, REMEMBERED_TURNS, Responder, Snapshot, Task, Thought, Utterance,
@@ -58,6 +59,7 @@ pub(super) struct Turn {
     /// All that was meant to be said, heard or not.
     pub said: Vec<Utterance>,
     pub outcome: Option<Outcome>,
+    pub spoken: Spoken,
 }
 
 impl Turn {
@@ -82,9 +84,14 @@ impl Turn {
 
 impl Dialog {
     pub(super) fn begin(&mut self, asked: Asked) {
+        self.begin_with(asked, Spoken::default());
+    }
+
+    pub(super) fn begin_with(&mut self, asked: Asked, spoken: Spoken) {
+        self.turn.spoken.sound = None;
         self.interrupt();
         self.partial = None;
-        let turn = Turn { id: self.next_turn(), asked, ..Turn::default() };
+        let turn = Turn { id: self.next_turn(), asked, spoken, ..Turn::default() };
         self.earlier.push_back(std::mem::replace(&mut self.turn, turn));
         if self.earlier.len() > REMEMBERED_TURNS {
             self.earlier.pop_front();
@@ -142,6 +149,7 @@ impl Dialog {
             self.earlier.iter().filter(|turn| task == Task::Converse && turn.is_shareable());
         let question = Question {
             words: self.turn.words().to_owned(),
+            speech: self.turn.spoken.sound.clone(),
             context: self.context.clone(),
             earlier: earlier.map(exchange).collect(),
         };
@@ -258,8 +266,9 @@ impl Dialog {
         self.task.renew();
         self.outbox.effects.push_back(Effect::StopThinking);
         let response = self.turn.response.take()?;
-        if let Ending::Done(outcome, _) = ending {
+        if let Ending::Done(outcome, via) = ending {
             self.turn.outcome = Some(outcome);
+            self.turn.spoken.via = Some(via);
         }
         self.tally.iter_mut().for_each(|tally| tally.note_ending(&ending));
         self.outbox.push(Step::End(ending));
@@ -307,6 +316,7 @@ impl Dialog {
     fn carry_over(&mut self) {
         let Snapshot { store, router, .. } = &*self.snapshot;
         self.context = Context::default();
+        self.turn.spoken.before = Context::default();
         for turn in self.earlier.iter_mut().chain([&mut self.turn]) {
             let anew = |utterance: Utterance| match utterance {
                 Utterance::Store(line) => store.line(line.id().as_str()).map(Utterance::Store),

@@ -1,9 +1,13 @@
 //! One whole turn, for the commands that have no socket.
 
-use anyhow::bail;
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 
 use super::{Output, Session};
+use crate::audio::Sound;
+use crate::dialog::{Input, Speech};
 use crate::protocol::{ClientMessage, Outcome, ServerMessage, Via};
 
 /// All that a turn gave.
@@ -35,6 +39,19 @@ impl Session {
             is_final: true,
             route: true,
         });
+        self.answer().await
+    }
+
+    /// Takes one turn from the speech in an audio file.
+    ///
+    /// # Errors
+    /// As [`Session::ask`], and if the file cannot be read or has no words.
+    pub async fn ask_aloud(&mut self, file: &Path) -> anyhow::Result<Answer> {
+        let (engine, name) = (self.engine.clone(), file.display());
+        let heard = async { engine.hear_recording(Sound::read(file)?).await };
+        let (words, sound) = heard.await.with_context(|| name.to_string())?;
+        ensure!(!words.is_empty(), "no words were heard in {name}");
+        self.handle(Input::Speech(Speech::Final(words, sound)));
         self.answer().await
     }
 

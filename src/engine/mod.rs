@@ -3,6 +3,7 @@
 //! An [`Engine`] holds what conversations share, and a [`Session`] is one conversation on it.
 
 mod answer;
+mod hearing;
 mod lint;
 mod live;
 mod metrics;
@@ -18,13 +19,15 @@ use std::sync::{Arc, OnceLock};
 use tokio::sync::watch;
 
 pub use answer::Answer;
+pub use hearing::{HearingConfig, RateIn};
 pub use lint::{Finding, lint};
 pub use metrics::Metrics;
 pub use session::{Output, Session};
 
+use self::hearing::Ears;
 use self::live::LiveModel;
 use self::playout::Playout;
-use crate::audio::Speaker;
+use crate::audio::{Health, Speaker};
 use crate::clips::Clips;
 use crate::config::Config;
 use crate::contract::Level;
@@ -46,6 +49,8 @@ pub struct Engine {
     clips: Clips,
     live: Option<LiveModel>,
     playout: Option<Playout>,
+    ears: Ears,
+    microphone: OnceLock<Health>,
     metrics: Metrics,
     recorder: OnceLock<Recorder>,
     model_name: String,
@@ -74,6 +79,8 @@ impl Engine {
         let embedder = embedder.map(Arc::new);
         Ok(Self {
             snapshot: watch::Sender::new(derive(store, embedder.clone(), config.model.level)?),
+            ears: Ears::new(models.clone()),
+            microphone: OnceLock::new(),
             clips: Clips::open(&config.clips, &config.voice, models, workers.clone())?,
             playout: speaker.map(Playout::new),
             metrics: Metrics::new(),
@@ -125,6 +132,7 @@ impl Engine {
     /// Whether a turn could be taken and heard now.
     pub fn is_healthy(&self) -> bool {
         self.playout.as_ref().is_none_or(Playout::is_healthy)
+            && self.microphone.get().is_none_or(Health::is_good)
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) type Stamp = Vec<(PathBuf, Option<(u64, SystemTime)>)>;
 impl Engine {
     /// Reloads the store and bakes its clips, for as long as the future is polled.
     pub async fn keep_current(self: Arc<Self>) {
-        tokio::join!(self.follow_store(), self.bake_each_snapshot());
+        tokio::join!(self.follow_store(), self.keep_ready_to_hear(), self.bake_each_snapshot());
     }
 
     async fn bake_each_snapshot(&self) {

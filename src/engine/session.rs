@@ -7,10 +7,11 @@ use bytes::Bytes;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
-use super::Engine;
+use super::hearing::Hearing;
 use super::playout::Voice;
 use super::recap::{self, Work};
 use super::think::Thinker;
+use super::{Engine, RateIn};
 use crate::clips::Clip;
 use crate::dialog::{Audio, Dialog, Effect, Input, Question, Recap, Snapshot, Task, Ticket};
 use crate::model::{Link, Model};
@@ -30,7 +31,7 @@ pub enum Output {
 
 /// One conversation. Dropping it stops its work.
 pub struct Session {
-    engine: Arc<Engine>,
+    pub(super) engine: Arc<Engine>,
     dialog: Dialog,
     snapshots: watch::Receiver<Arc<Snapshot>>,
     sends_audio: bool,
@@ -42,6 +43,9 @@ pub struct Session {
     /// The line to a duplex model, from the first turn that needs it.
     link: Option<Arc<dyn Link>>,
     work: Work,
+    /// From the first audio on, so that a conversation in text carries none of it.
+    hearing: Option<Box<Hearing>>,
+    rate_in: RateIn,
 }
 
 impl Session {
@@ -64,6 +68,8 @@ impl Session {
             rendering: JoinSet::new(),
             link: None,
             work: Work::default(),
+            hearing: None,
+            rate_in: RateIn::default(),
             engine,
             snapshots,
             sends_audio,
@@ -81,7 +87,33 @@ impl Session {
 
     /// Takes a client's frame.
     pub fn receive(&mut self, message: ClientMessage) {
+        match message {
+            ClientMessage::AudioEnd => self.hearing().end(),
+            ClientMessage::Reset => self.hearing = None,
+            _ => {}
+        }
         self.handle(Input::Client(message));
+    }
+
+    /// Sets the rate of the audio that it will be given.
+    pub fn hearing_at(mut self, rate: RateIn) -> Self {
+        self.rate_in = rate;
+        self
+    }
+
+    /// Takes the next piece of the user's audio: mono, 16-bit and little-endian.
+    pub fn hear(&mut self, pcm: &[u8]) {
+        self.hearing().push(pcm);
+    }
+
+    /// Says that some of the user's audio was lost here.
+    pub fn lose_audio(&mut self) {
+        self.hearing().gap();
+    }
+
+    fn hearing(&mut self) -> &mut Hearing {
+        self.hearing
+            .get_or_insert_with(|| Box::new(Hearing::new(self.engine.clone(), self.rate_in)))
     }
 
     /// Whether a turn is under way.
@@ -99,6 +131,7 @@ impl Session {
             let input = tokio::select! {
                 Ok(()) = self.snapshots.changed() => Input::StoreChanged(self.snapshots.borrow_and_update().clone()),
                 Some(result) = self.results.recv() => *result,
+                () = Hearing::progress(self.hearing.as_deref_mut()) => Input::Tick,
                 () = tokio::time::sleep_until(deadline.unwrap_or_else(Instant::now).into()), if deadline.is_some() => Input::Tick,
             };
             self.handle(input);
@@ -108,7 +141,12 @@ impl Session {
     /// The next output, if it needs no waiting.
     pub fn try_next(&mut self) -> Option<Output> {
         loop {
-            match self.dialog.poll_effect()? {
+            let Some(effect) = self.dialog.poll_effect() else {
+                let speech = self.hearing.as_mut()?.poll(&self.dialog)?;
+                self.handle(Input::Speech(speech));
+                continue;
+            };
+            match effect {
                 Effect::Send(event) => {
                     self.engine.metrics.count(&event);
                     if let (ServerMessage::Flush, Some(voice)) = (&event, &self.voice) {
@@ -157,7 +195,7 @@ impl Session {
         self.engine.record_turn(&self.dialog.snapshot().store, recap, &self.work);
     }
 
-    fn handle(&mut self, input: Input) {
+    pub(super) fn handle(&mut self, input: Input) {
         // A swap comes before anything else, so that an old fact is never sent after it.
         if self.snapshots.has_changed().unwrap_or(false) {
             let snapshot = self.snapshots.borrow_and_update().clone();

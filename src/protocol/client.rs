@@ -44,6 +44,9 @@ pub enum ClientMessage {
         /// Milliseconds from the line's start.
         ms: f64,
     },
+    /// The end of speech, for push to talk.
+    #[serde(rename = "audio.end")]
+    AudioEnd,
     /// Stop speaking.
     Interrupt,
     /// Start a new conversation.

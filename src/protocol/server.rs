@@ -18,6 +18,9 @@ pub enum ServerMessage {
         /// The store's version hash.
         store: String,
     },
+    /// The daemon hears that someone has begun to speak.
+    #[serde(rename = "speech.started")]
+    SpeechStarted,
     /// A new snapshot of the store is in use.
     #[serde(rename = "store.changed")]
     StoreChanged {
@@ -159,4 +162,6 @@ pub enum ErrorCode {
     UnknownId,
     /// A line could not be voiced, and was sent as text alone.
     VoiceFailed,
+    /// Some of an utterance was lost or could not be recognised, so it started no turn.
+    SpeechLost,
 }

@@ -14,7 +14,7 @@ use tokio::time::{Instant, interval_at, timeout};
 use tokio_tungstenite::tungstenite;
 
 use super::Server;
-use crate::engine::{Output, Session};
+use crate::engine::{Output, RateIn, Session};
 use crate::protocol::{ClientMessage, ErrorCode, ServerMessage};
 
 /// A larger text frame is refused, and the conversation goes on.
@@ -30,6 +30,8 @@ const BETWEEN_PINGS: Duration = Duration::from_secs(30);
 pub(super) struct Options {
     #[serde(default)]
     audio: Switch,
+    #[serde(default)]
+    rate_in: RateIn,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -55,7 +57,8 @@ pub(super) async fn upgrade(
     let upgrade = upgrade.read_buffer_size(4 << 10).write_buffer_size(4 << 10);
     Ok(upgrade.max_frame_size(MOST_FRAME_BYTES).max_message_size(MOST_FRAME_BYTES).on_upgrade(
         async move |socket| {
-            let session = Session::new(server.engine.clone(), options.audio == Switch::On);
+            let session = Session::new(server.engine.clone(), options.audio == Switch::On)
+                .hearing_at(options.rate_in);
             let write_timeout =
                 Duration::from_secs(server.engine.config().server.write_timeout_s.into());
             server.engine.metrics().connections.inc();
@@ -104,12 +107,7 @@ impl Connection {
                 return Err(too_large("text frame", MOST_TEXT_BYTES));
             }
             Message::Text(text) => self.session.receive(ClientMessage::parse(&text)?),
-            Message::Binary(_) => {
-                return Err(ServerMessage::error(
-                    ErrorCode::BadMessage,
-                    "the daemon takes no audio; send a transcript",
-                ));
-            }
+            Message::Binary(pcm) => self.session.hear(&pcm),
             Message::Ping(_) | Message::Pong(_) | Message::Close(_) => {}
         }
         Ok(())

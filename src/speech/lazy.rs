@@ -4,24 +4,29 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Result;
 
-/// Loads its model once, on the first thread that asks. After a failure, the next one tries again.
-pub struct Lazy<T> {
-    load: Box<dyn Fn() -> Result<T> + Send + Sync>,
-    model: Mutex<Option<Arc<T>>>,
-}
+/// A place for a model. Its clones share it.
+pub struct Lazy<T>(Arc<Mutex<Option<Arc<T>>>>);
 
 impl<T> Lazy<T> {
-    /// Does not call `load` yet.
-    pub fn new(load: impl Fn() -> Result<T> + Send + Sync + 'static) -> Self {
-        Self { load: Box::new(load), model: Mutex::new(None) }
-    }
-
-    /// The model. This blocks while it loads or downloads, so call it on a worker.
-    pub fn get(&self) -> Result<Arc<T>> {
-        let mut model = self.model.lock().unwrap_or_else(PoisonError::into_inner);
+    /// The model, loaded by the first thread that asks. After a failure, the next one tries again.
+    /// This blocks while it loads or downloads, so call it on a worker.
+    pub fn get(&self, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let mut model = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match &*model {
             Some(model) => Ok(model.clone()),
-            None => Ok(model.insert(Arc::new((self.load)()?)).clone()),
+            None => Ok(model.insert(Arc::new(load()?)).clone()),
         }
+    }
+}
+
+impl<T> Default for Lazy<T> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<T> Clone for Lazy<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
     }
 }

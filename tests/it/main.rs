@@ -6,6 +6,7 @@ mod commands;
 mod contract;
 mod conversation;
 mod drafts;
+mod hearing;
 mod limits;
 mod realtime;
 mod reload;

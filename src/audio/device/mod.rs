@@ -1,5 +1,6 @@
 //! Sound cards: listing them, choosing one by name, and keeping it open.
 
+mod input;
 mod output;
 mod watchdog;
 

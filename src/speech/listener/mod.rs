@@ -74,6 +74,8 @@ pub enum Event {
     Final(String),
     /// What began is not a turn.
     Void(Void),
+    /// All that came before a [`Listener::end`] has been told.
+    Ended,
 }
 
 /// Why an utterance is not a turn.
@@ -258,15 +260,20 @@ impl Listener {
                 } else if let Some(text) = turn.finished() {
                     if text.is_empty() {
                         self.events.push_back(Event::Void(Void::Wordless));
-                        self.turn = Turn::default();
+                        self.turn = Turn { ended: turn.ended, ..Turn::default() };
                     } else {
                         self.events.push_back(Event::Final(text.to_owned()));
                         turn.stage = Stage::Answered;
                     }
                 }
             }
-            Stage::Quiet => turn.ended = false,
-            _ if turn.ended || pause >= Closure::Open.pause() => self.turn = Turn::default(),
+            Stage::Quiet => {
+                self.events.extend(std::mem::take(&mut turn.ended).then_some(Event::Ended))
+            }
+            _ if turn.ended || pause >= Closure::Open.pause() => {
+                self.events.extend(turn.ended.then_some(Event::Ended));
+                self.turn = Turn::default();
+            }
             Stage::Void => turn.sound.forget(),
             Stage::Answered => {}
         }

@@ -160,7 +160,8 @@ fn letting_go_of_the_button_ends_the_turn_at_once() {
     bench.play(&WORDS);
     bench.listener.end();
     bench.settle();
-    assert_eq!(bench.kinds(), "Started Final");
+    assert_eq!(bench.kinds(), "Started Final Ended");
+    bench.log.pop();
     assert!(bench.last_length() >= WORDS.len() && !bench.listener.is_busy());
 }
 

@@ -8,20 +8,22 @@ mod tests;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
 use self::catalog::ModelFile;
 use self::download::{checksum, download};
-use super::{Error, Result};
+use super::{Error, Lazy, Recognizer, Result};
 
 /// Where the model files are. Creating it touches neither the disk nor the network.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Models {
     /// The user's own folder, which is only ever read.
     folder: Option<PathBuf>,
     cache: PathBuf,
     hub: String,
+    recognizer: Lazy<Recognizer>,
 }
 
 impl Models {
@@ -32,7 +34,13 @@ impl Models {
             folder,
             cache: dirs::cache_dir().unwrap_or_default().join("verbatim"),
             hub: std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into()),
+            recognizer: Lazy::default(),
         }
+    }
+
+    /// The recogniser, which hearing and the check of clips share. It blocks while it first loads.
+    pub fn recognizer(&self) -> Result<Arc<Recognizer>> {
+        self.recognizer.get(|| Recognizer::load(self))
     }
 
     /// Hands `parse` the path of an intact copy of `file`.

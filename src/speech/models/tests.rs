@@ -33,7 +33,7 @@ impl Hub {
             }
         });
         let dir = tempfile::tempdir().unwrap();
-        let models = Models { folder: None, cache: dir.path().into(), hub };
+        let models = Models { cache: dir.path().into(), hub, ..Models::new(None) };
         Self { models, requests, dir }
     }
 

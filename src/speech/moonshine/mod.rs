@@ -44,7 +44,7 @@ impl Recognizer {
     pub const RATE: u32 = 16_000;
 
     /// Loads the model, downloading it first if need be.
-    pub fn load(models: &Models) -> Result<Self> {
+    pub(super) fn load(models: &Models) -> Result<Self> {
         Ok(Self {
             pieces: models.load(&MOONSHINE_TOKENIZER, read_pieces)?,
             encoder: models.load(&MOONSHINE_ENCODER, Encoder::load)?,

@@ -65,9 +65,10 @@ impl Search<'_> {
                     break;
                 } else if last == END {
                     best = Some(rival);
-                } else if beam.len() < width
-                    && rival.score > floor
-                    && rival.reading.likelihood > likeliest - FARTHEST
+                } else if (rival.reading.likelihood == likeliest && width > 1
+                    || beam.len() < width
+                        && rival.score > floor
+                        && rival.reading.likelihood > likeliest - FARTHEST)
                     && seen.insert((rival.reading.text.clone(), self.piece(last).ends_with(' ')))
                 {
                     beam.push(rival);
