@@ -19,7 +19,8 @@ use provider::{End, Provider, Reply};
 use serde_json::{Value as Json, json};
 use support::{Client, Daemon};
 use tokio_tungstenite::tungstenite::Message;
-use verbatim::audio::to_pcm;
+use verbatim::clips::{Clips, VoiceConfig};
+use verbatim::speech::{Models, Workers};
 use verbatim::store::Store;
 
 const CLIENTS: u64 = 4;
@@ -43,7 +44,7 @@ struct Soak {
     until: Instant,
     /// The shown form of every line of either version of the store, and their IDs.
     lines: HashSet<(String, String)>,
-    /// Spoken questions, at 16 kHz.
+    /// Spoken questions, at the rate of clips.
     speech: Vec<Vec<u8>>,
     counts: Mutex<BTreeMap<String, u64>>,
 }
@@ -70,6 +71,20 @@ fn write_store(folder: &Path, price: &str) -> std::io::Result<()> {
     )
 }
 
+async fn speak_aloud(questions: &[&str], scratch: &Path) -> anyhow::Result<Vec<Vec<u8>>> {
+    let clips = Clips::open(
+        &scratch.join("questions"),
+        &VoiceConfig::default(),
+        Models::new(None),
+        Workers::new(),
+    )?;
+    let mut speech = Vec::new();
+    for words in questions {
+        speech.push(clips.get(words).await?.pcm().into());
+    }
+    Ok(speech)
+}
+
 impl Soak {
     fn count(&self, what: String) {
         *self.counts.lock().expect("no counter panics").entry(what).or_default() += 1;
@@ -77,7 +92,8 @@ impl Soak {
 
     /// One connection: some turns, and then either a dropped socket or a wait for every ending.
     fn converse(&self, rng: &mut Rng) -> anyhow::Result<()> {
-        let mut client = self.daemon.connect(if rng.bool() { "" } else { "?audio=off" })?;
+        let mut client =
+            self.daemon.connect(["?rate_in=22050", "?rate_in=22050&audio=off"][rng.usize(0..2)])?;
         let mut open = None;
         for _ in 0..rng.u32(1..12) {
             let words = QUESTIONS[rng.usize(..QUESTIONS.len())];
@@ -111,9 +127,9 @@ impl Soak {
         rng: &mut Rng,
         open: &mut Option<Json>,
     ) -> anyhow::Result<()> {
-        let silence = [0; 32_000];
+        let silence = [0; 44_100];
         for frame in
-            self.speech[rng.usize(..self.speech.len())].chunks(3200).chain(silence.chunks(3200))
+            self.speech[rng.usize(..self.speech.len())].chunks(4410).chain(silence.chunks(4410))
         {
             client.0.send(Message::binary(frame.to_vec()))?;
             self.listen(client, Duration::from_millis(100), open)?;
@@ -186,10 +202,7 @@ fn main() -> anyhow::Result<()> {
                 .map(|line| (line.id().to_string(), line.shown().to_owned())),
         );
     }
-    let speech = QUESTIONS[..4]
-        .iter()
-        .map(|words| Ok(to_pcm(&support::voice(words)?).into()))
-        .collect::<anyhow::Result<_>>()?;
+    let speech = runtime.block_on(speak_aloud(&QUESTIONS[..5], scratch.path()))?;
     let config = format!(
         "bake = false\ndialog.draft_ms = 1000\n{}timeout_ms = 1500",
         provider.config("openai")

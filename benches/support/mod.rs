@@ -3,11 +3,13 @@
 // Each benchmark uses only a part of this.
 #![allow(dead_code)]
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
@@ -16,6 +18,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 pub struct Daemon {
     pub process: Child,
     pub address: String,
+    has_panicked: Arc<AtomicBool>,
 }
 
 impl Daemon {
@@ -33,11 +36,23 @@ impl Daemon {
             .map_while(Result::ok);
         let address =
             log.find_map(|line| Some(line.split_once("ws://")?.1.split_once('/')?.0.to_owned()));
-        std::thread::spawn(move || log.for_each(drop));
+        let has_panicked = Arc::new(AtomicBool::new(false));
+        let flag = has_panicked.clone();
+        std::thread::spawn(move || {
+            log.filter(|line| line.contains("panicked")).for_each(|line| {
+                eprintln!("{line}");
+                flag.store(true, Ordering::Relaxed);
+            })
+        });
         Ok(Self {
             process,
+            has_panicked,
             address: address.ok_or_else(|| anyhow::anyhow!("the daemon did not start"))?,
         })
+    }
+
+    pub fn has_panicked(&self) -> bool {
+        self.has_panicked.load(Ordering::Relaxed)
     }
 
     /// Its resident memory, on Linux.
@@ -71,6 +86,20 @@ pub struct Client(pub WebSocket<TcpStream>);
 impl Client {
     pub fn send(&mut self, message: &Json) -> anyhow::Result<()> {
         Ok(self.0.send(Message::text(message.to_string()))?)
+    }
+
+    /// The next frame, if one comes before the deadline.
+    pub fn read_until(&mut self, deadline: Instant) -> anyhow::Result<Option<Message>> {
+        let Some(left) =
+            deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero())
+        else {
+            return Ok(None);
+        };
+        self.0.get_ref().set_read_timeout(Some(left))?;
+        match self.0.read() {
+            Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+            frame => Ok(Some(frame?)),
+        }
     }
 
     /// Skips to the next event of a type.

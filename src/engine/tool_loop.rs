@@ -4,9 +4,12 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 
 use super::think::Thinker;
+use crate::audio::{Sound, from_pcm, to_pcm};
+use crate::clips::Clip;
 use crate::contract::{self, Call, Rejection, Selection};
-use crate::dialog::{Question, Thought};
+use crate::dialog::{Audio, Question, Thought};
 use crate::model::{DUPLEX_RATE, Delta, Failure, Message, Provider, Request, ToolCall};
+use crate::speech::{Priority, Recognizer};
 use crate::store::FactId;
 
 /// For holding a server to the token limit when it reports no usage, or ignores the limit.
@@ -31,7 +34,7 @@ impl Thinker {
         let (store, terms) = (&self.snapshot.store, &self.snapshot.contract);
         let Question { words, earlier, .. } = &*self.question;
         let tools = terms.tools_for(store, likeliest);
-        let speech = self.speech_for_model();
+        let speech = self.speech_for_model().await;
         let mut messages =
             vec![Message::User(contract::evidence(store, words, earlier, likeliest))];
         let mut max_tokens = self.engine.config.model.max_tokens;
@@ -50,7 +53,7 @@ impl Thinker {
             max_tokens = max_tokens.saturating_sub(tokens);
             if calls.is_empty() && !forced {
                 if step == 0 && (1..=MOST_HELD_BYTES).contains(&audio.len()) {
-                    self.offer_voice(Bytes::from(audio)).await;
+                    self.offer_voice(&audio).await;
                 }
                 return Ok(None);
             }
@@ -134,9 +137,21 @@ impl Thinker {
         Ok(Reply { tokens: output, ..reply })
     }
 
-    fn speech_for_model(&self) -> Option<Bytes> {
-        None
+    /// What the user said aloud, for a model that listens.
+    async fn speech_for_model(&self) -> Option<Bytes> {
+        let samples = self.question.speech.as_ref().filter(|_| self.link.is_some())?.to_vec();
+        let resample = move || Sound { samples, rate: Recognizer::RATE }.at_rate(DUPLEX_RATE);
+        Some(to_pcm(&self.engine.workers.run(Priority::Live, resample).await.ok()?.ok()?.samples))
     }
 
-    async fn offer_voice(&self, _pcm: Bytes) {}
+    /// Hands the dialog the model's audio, with what we hear in it. On any failure, it gets neither.
+    async fn offer_voice(&self, pcm: &[u8]) -> Option<()> {
+        let sound = Sound { samples: from_pcm(pcm), rate: DUPLEX_RATE };
+        let resample = move || sound.at_rate(Clip::RATE);
+        let sound = self.engine.workers.run(Priority::Live, resample).await.ok()?.ok()?;
+        let audio = Audio { pcm: to_pcm(&sound.samples), rate: sound.rate };
+        let recognised = self.engine.transcribe(sound).await.ok()?;
+        self.report(Thought::Voice(audio, recognised)).await;
+        Some(())
+    }
 }

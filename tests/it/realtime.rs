@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use futures_util::SinkExt;
 use futures_util::future::join_all;
 use serde_json::json;
+use tokio_tungstenite::tungstenite::Message;
 use verbatim::audio::{Sound, from_pcm, to_pcm};
 
 use crate::support::provider::{End, Provider, Reply, Voice};
@@ -85,7 +87,6 @@ async fn a_harmless_transcript_over_audio_that_states_a_fact_is_voiced_by_us() {
 }
 
 #[tokio::test]
-#[ignore = "needs the recogniser"]
 async fn clean_speech_is_released_whole_and_history_is_cut_where_playback_stopped() {
     let reply = speaking(SYMPATHY, SYMPATHY, 4, true).await;
     let (provider, _daemon, mut client) = talk_to([reply]).await;
@@ -153,4 +154,16 @@ async fn a_dropped_socket_is_replaced_and_safety_never_reaches_the_model() {
         provider.requests().iter().filter(|event| event["type"] == "session.update").count(),
         2
     );
+}
+
+#[tokio::test]
+async fn the_model_hears_the_users_own_voice() {
+    let (provider, daemon, _) = talk_to([answer()]).await;
+    let mut client = Client::connect(daemon.url("?audio=off&rate_in=22050")).await.unwrap();
+    let question = speech("My brother would like to know the price of your lemonade.").await;
+    client.socket.send(Message::binary(question.clone())).await.unwrap();
+    client.send(json!({ "type": "audio.end" })).await;
+    let item = provider.event("conversation.item.create").await;
+    let base64_length = item["item"]["content"][1]["audio"].as_str().unwrap().len();
+    assert!(base64_length > question.len(), "most of the speech was sent, at 24 kHz");
 }
