@@ -8,6 +8,7 @@ use serde::Deserialize;
 use crate::clips::VoiceConfig;
 use crate::dialog::DialogConfig;
 use crate::engine::HearingConfig;
+use crate::journal::ActionsConfig;
 use crate::model::ModelConfig;
 use crate::record::RecordConfig;
 use crate::server::ServerConfig;
@@ -33,6 +34,8 @@ pub struct Config {
     pub model: ModelConfig,
     /// How long a conversation waits.
     pub dialog: DialogConfig,
+    /// Where approved actions go.
+    pub actions: ActionsConfig,
     /// What is written down of each turn.
     pub records: RecordConfig,
     /// The voice of the clips.
@@ -51,6 +54,7 @@ impl Default for Config {
             server: ServerConfig::default(),
             model: ModelConfig::default(),
             dialog: DialogConfig::default(),
+            actions: ActionsConfig::default(),
             records: RecordConfig::default(),
             voice: VoiceConfig::default(),
             hearing: HearingConfig::default(),

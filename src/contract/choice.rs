@@ -1,5 +1,7 @@
 //! A model's tool calls once validated: every ID in them is the store's.
 
+use super::Request;
+use crate::protocol::EscalationReason;
 use crate::spoken::Value;
 use crate::store::{FactId, FieldIx, ItemIx, Subject};
 
@@ -18,7 +20,9 @@ pub enum Choice {
     /// The question is off limits, or not in the store.
     Decline,
     /// Hand the user to a person.
-    Escalate,
+    Escalate(EscalationReason),
+    /// Read an action back for the user's approval.
+    Propose(Request),
 }
 
 impl Choice {
@@ -27,7 +31,7 @@ impl Choice {
         match id.as_str() {
             "guide" => Self::Guide,
             "fallback" => Self::Decline,
-            "escalate" => Self::Escalate,
+            "escalate" => Self::Escalate(EscalationReason::Requested),
             _ => Self::Answer(vec![id]),
         }
     }
@@ -70,8 +74,14 @@ impl From<Choice> for Selection {
 }
 
 impl Selection {
-    /// Two calls in one reply, as one. Plain answers add up, and otherwise the first call stands.
+    /// Two calls in one reply, as one. Plain answers add up, a proposal is never lost without a word,
+    /// and otherwise the first call stands.
     pub fn and(mut self, other: Self) -> Self {
+        match (&mut self.choice, &other.choice) {
+            (Choice::Propose(first), Choice::Propose(second)) => first.left_out |= first != second,
+            (_, Choice::Propose(_)) => return other,
+            _ => {}
+        }
         let are_plain =
             [&self, &other].iter().all(|one| one.layout.is_none() && one.confidence.is_none());
         if let (true, Choice::Answer(ids), Choice::Answer(mut more)) =

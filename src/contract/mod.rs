@@ -2,6 +2,7 @@
 
 mod choice;
 mod prompt;
+mod request;
 mod tools;
 mod typed;
 mod validate;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 
 pub use choice::{Choice, Comparison, Filter, Layout, Query, Ranking, Selection};
 pub use prompt::{Exchange, PROMPT_VERSION, evidence, found};
+pub use request::{MOST_ROWS, Request, Wanted};
 pub use tools::{Tool, intents};
 pub use typed::{Decided, Distribution, SUM_TOLERANCE};
 pub use validate::{Call, Rejection};

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::Level;
-use crate::store::{FactId, Store};
+use crate::store::{FactId, OptionIx, Store};
 
 /// Under the 250 values past which OpenAI's strict mode also limits an enum's characters.
 pub(super) const MOST_INTENTS: usize = 200;
@@ -108,7 +108,8 @@ fn converse_tools(store: &Store) -> Vec<Tool> {
         search["filters"] = json!({ "type": "array", "items": filter });
         search["ranking"] = json!({ "anyOf": [ranking, { "type": "null" }] });
     }
-    vec![
+    let reason = json!({ "reason": one_of(["requested", "complaint", "unanswered"]) });
+    let mut tools = vec![
         tool("find_facts", "Search the store by words and filters. Returns fact IDs.", search),
         tool("answer", "Speak the store's lines for these fact IDs.", json!({ "fact_ids": ids() })),
         tool(
@@ -118,8 +119,35 @@ fn converse_tools(store: &Store) -> Vec<Tool> {
         ),
         tool("guide", "Offer example questions to a user who is lost.", json!({})),
         decline(),
-        tool("escalate", "Hand the user to a person.", json!({})),
-    ]
+        tool("escalate", "Hand the user to a person.", reason),
+    ];
+    tools.extend((!store.actions().is_empty()).then(|| propose_action(store)));
+    tools
+}
+
+fn propose_action(store: &Store) -> Tool {
+    let mut row = json!({ "item_id": { "type": "string" }, "quantity": { "type": "integer" } });
+    if !store.options().is_empty() {
+        let values = option_values(store).map(|(name, ..)| name);
+        row["options"] = json!({ "type": "array", "items": one_of(values) });
+    }
+    let properties = json!({
+        "action": one_of(store.actions().iter().map(|action| action.id.as_str())),
+        "items": { "type": "array", "items": closed(row) },
+        "left_out": { "type": "boolean" },
+    });
+    tool(
+        "propose_action",
+        "Read a whole order or request back. Only the user can approve it.",
+        properties,
+    )
+}
+
+/// Every value of every option, with the name that a model knows it by: `milk=oat milk`.
+pub(super) fn option_values(store: &Store) -> impl Iterator<Item = (String, OptionIx, usize)> {
+    store
+        .option_values()
+        .map(|(option, value)| (store.option_value_id(option, value), option, value))
 }
 
 fn decline() -> Tool {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{Recap, Snapshot, Speech};
-use crate::contract::{Exchange, Selection, Via};
+use super::{Approved, Recap, Snapshot, Speech};
+use crate::contract::{Exchange, Request, Selection, Via};
 use crate::guard::Cleared;
-use crate::protocol::{ClientMessage, ServerMessage};
+use crate::protocol::{ActionStatus, ClientMessage, ProposalId, ServerMessage};
 use crate::route::{Context, Decision};
 use crate::store::{Line, Store};
 
@@ -22,6 +22,8 @@ pub enum Input {
     Thought(Ticket, Thought),
     /// The result of an [`Effect::Render`]. `None` if the line cannot be voiced.
     Rendered(Ticket, Option<Audio>),
+    /// The result of an [`Effect::Execute`].
+    Executed(ProposalId, ActionStatus),
     /// A new snapshot is in use.
     StoreChanged(Arc<Snapshot>),
     /// The deadline has come.
@@ -48,6 +50,8 @@ pub enum Effect {
     Think(Ticket, Task, Question),
     /// Drop the work in hand, and with it any request to a provider.
     StopThinking,
+    /// Carry an action out, even if the client has gone.
+    Execute(Approved),
     /// A turn is over, and it is known how much of it was heard.
     Settle(Box<Recap>),
     /// A new conversation begins: drop what a provider holds of the last.
@@ -87,6 +91,8 @@ pub struct Question {
     pub context: Context,
     /// The last few turns, as far as they were heard.
     pub earlier: Vec<Exchange>,
+    /// The order that the user is putting together.
+    pub order: Option<Request>,
 }
 
 /// Progress of a [`Task`].

@@ -3,7 +3,7 @@
 use super::outbox::{Ending, Step};
 use super::turn::Purpose;
 use super::{Dialog, Utterance, screen};
-use crate::contract::{Layout, Selection};
+use crate::contract::{Choice, Layout, Selection};
 use crate::protocol::{Outcome, ServerMessage, Via};
 use crate::route::Decision;
 use crate::store::{Entry, Fact, Line, Slot, Subject};
@@ -12,7 +12,11 @@ impl Dialog {
     /// Ends the turn with a model's selection, leaving out the lines that it has `said` already.
     pub(super) fn select(&mut self, selection: Selection, via: Via, said: &[Line]) {
         let Selection { choice, layout, caption, .. } = selection;
-        let mut decision = self.resolve(choice, via);
+        let mut decision = match choice {
+            Choice::Propose(request) => return self.propose(request, via),
+            Choice::Escalate(reason) if self.escalate(reason, via) => return,
+            choice => self.resolve(choice, via),
+        };
         if decision.via != via {
             // Nothing of the choice fitted what the user named.
             return self.route(Purpose::Answer);

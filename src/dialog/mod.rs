@@ -2,11 +2,14 @@
 //!
 //! Give each [`Input`] to [`Dialog::handle`] with the time, carry out what [`Dialog::poll_effect`]
 //! yields, and send [`Input::Tick`] at [`Dialog::deadline`]. `turn` decides what to say, `reply`
-//! guards a model's own words, and `outbox` says it all in order.
+//! guards a model's own words, and `outbox` says it all in order. `order` takes an order, and
+//! `approval` holds the only path by which one is executed.
 
+mod approval;
 mod io;
 mod layout;
 mod limits;
+mod order;
 mod outbox;
 mod recap;
 mod reply;
@@ -22,6 +25,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use approval::Approved;
 pub use io::{Audio, Effect, Input, Question, Responder, Task, Thought, Ticket, Utterance};
 pub use recap::{Recap, Told};
 pub use snapshot::Snapshot;
@@ -29,11 +33,12 @@ pub use speech::Speech;
 pub use timers::DialogConfig;
 
 use self::limits::TurnRate;
+use self::order::Orders;
 use self::outbox::Outbox;
 use self::recap::Tally;
 use self::timers::{Timer, Timers};
 use self::turn::{Asked, Phase, Turn};
-use crate::protocol::{ClientMessage, ErrorCode, ResponseId, ServerMessage, TurnId};
+use crate::protocol::{ActionStatus, ClientMessage, ErrorCode, ResponseId, ServerMessage, TurnId};
 use crate::route::Context;
 
 /// Two minutes of talk, and more than the selector reads.
@@ -51,6 +56,7 @@ pub struct Dialog {
     turn_rate: TurnRate,
     outbox: Outbox,
     context: Context,
+    orders: Orders,
     turn: Turn,
     /// The turns before this one, oldest first.
     earlier: VecDeque<Turn>,
@@ -80,6 +86,7 @@ impl Dialog {
             turn_rate: TurnRate::default(),
             outbox: Outbox::new(voiced),
             context: Context::default(),
+            orders: Orders::default(),
             turn: Turn::default(),
             earlier: VecDeque::new(),
             partial: None,
@@ -106,9 +113,14 @@ impl Dialog {
                 self.outbox.rendered(ticket, audio, &self.snapshot.store, now)
             }
             Input::StoreChanged(snapshot) => self.change_store(snapshot),
-            Input::Close => self.interrupt(),
+            Input::Executed(proposal, status) => self.executed(proposal, status),
+            Input::Close => {
+                self.interrupt();
+                self.forget_order();
+            }
             Input::Thought(..) | Input::Tick => {}
         }
+        self.tell_results();
         self.resume_draft();
         self.outbox.advance(now);
         self.settle_once_heard();
@@ -159,6 +171,7 @@ impl Dialog {
                     self.begin(Asked::Tap(id));
                 }
             }
+            ClientMessage::Confirm { proposal, approve } => self.confirm(&proposal, approve),
             ClientMessage::Played { response, line, ms } => {
                 let heard = Duration::try_from_secs_f64(ms / 1000.0).unwrap_or_default();
                 self.outbox.played(response, line, heard, self.now);
@@ -220,6 +233,7 @@ impl Dialog {
                 }
             }
             Timer::Draft => self.give_up_on_draft(),
+            Timer::Proposal => self.end_proposal(ActionStatus::Void),
             Timer::Heard => self.settle_once_heard(),
             Timer::Idle if self.is_busy() => {
                 self.timers.set(Timer::Idle, self.now + Duration::from_secs(1))
@@ -231,6 +245,7 @@ impl Dialog {
     /// The next customer inherits nothing.
     fn forget(&mut self) {
         self.settle();
+        self.forget_order();
         self.outbox.effects.push_back(Effect::Forget);
         self.context = Context::default();
         self.turn = Turn { id: self.turn.id, ..Turn::default() };

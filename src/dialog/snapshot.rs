@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::contract::{Contract, Level};
 use crate::guard::{self, Guard};
+use crate::order::{Counter, Vocabulary};
 use crate::route::Router;
 use crate::store::Store;
 
@@ -17,6 +18,7 @@ pub struct Snapshot {
     pub router: Router,
     /// A live model's prompt and tools.
     pub contract: Contract,
+    vocabulary: Vocabulary,
 }
 
 impl Snapshot {
@@ -25,9 +27,15 @@ impl Snapshot {
         Self {
             contract: Self::contract(&store, level),
             guard: Arc::new(Guard::new(store.clone())),
+            vocabulary: Vocabulary::new(&store),
             router,
             store,
         }
+    }
+
+    /// What takes orders.
+    pub fn counter(&self) -> Counter<'_> {
+        Counter { store: &self.store, router: &self.router, vocabulary: &self.vocabulary }
     }
 
     /// A store's contract, which steers the model toward phrases that pass the guard and are baked.

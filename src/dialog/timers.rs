@@ -14,13 +14,21 @@ pub struct DialogConfig {
     pub draft_ms: u32,
     /// Seconds of quiet, after which the conversation is forgotten.
     pub idle_s: u32,
+    /// Seconds from a proposal, after which it can no longer be approved.
+    pub proposal_s: u32,
     /// The most turns in a minute. The default leaves room for a developer's test suite.
     pub max_turns_a_minute: u32,
 }
 
 impl Default for DialogConfig {
     fn default() -> Self {
-        Self { transcript_ms: 2000, draft_ms: 8000, idle_s: 30, max_turns_a_minute: 60_000 }
+        Self {
+            transcript_ms: 2000,
+            draft_ms: 8000,
+            idle_s: 30,
+            proposal_s: 120,
+            max_turns_a_minute: 60_000,
+        }
     }
 }
 
@@ -32,11 +40,14 @@ pub(super) enum Timer {
     Draft,
     /// The last line has been played.
     Heard,
+    /// A proposal was left unanswered.
+    Proposal,
     /// The customer has left.
     Idle,
 }
 
-const ALL: [Timer; 4] = [Timer::Transcript, Timer::Draft, Timer::Heard, Timer::Idle];
+const ALL: [Timer; 5] =
+    [Timer::Proposal, Timer::Transcript, Timer::Draft, Timer::Heard, Timer::Idle];
 
 #[derive(Default)]
 pub(super) struct Timers([Option<Instant>; ALL.len()]);

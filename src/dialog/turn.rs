@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::order::Taken;
 use super::outbox::{Ending, Step};
 use super::recap::Tally;
 use super::reply::{Drafts, Reply};
@@ -12,6 +13,7 @@ use super::{
     screen,
 };
 use crate::contract::{Choice, Exchange};
+use crate::order::{Basket, Said};
 use crate::protocol::{CancelReason, Outcome, ResponseId, ServerMessage, TurnId, Via};
 use crate::route::{Context, Decision};
 use crate::store::{FactId, Line};
@@ -24,6 +26,8 @@ pub(super) enum Asked {
     /// Words that the client's own model will reply to.
     WordsForClient(String),
     Tap(String),
+    /// Whether the open proposal is approved.
+    Confirm(bool),
 }
 
 #[derive(Default)]
@@ -37,6 +41,10 @@ pub(super) enum Phase {
     Replying(Box<Reply>),
     /// Routing without a model.
     Routing(Purpose),
+    /// Checking for a safety line or an off-limits topic, before the words change an order.
+    Ordering(Box<Said>),
+    /// Waiting for an approved action's result.
+    Executing(Via),
 }
 
 pub(super) enum Purpose {
@@ -60,13 +68,14 @@ pub(super) struct Turn {
     pub said: Vec<Utterance>,
     pub outcome: Option<Outcome>,
     pub spoken: Spoken,
+    pub taken: Option<Taken>,
 }
 
 impl Turn {
     pub fn words(&self) -> &str {
         match &self.asked {
             Asked::Words(words) | Asked::WordsForClient(words) => words,
-            Asked::Nothing | Asked::Tap(_) => "",
+            Asked::Nothing | Asked::Tap(_) | Asked::Confirm(_) => "",
         }
     }
 
@@ -106,6 +115,9 @@ impl Dialog {
 
     /// The cascade: taps and rules, then the live model or the selector.
     fn answer(&mut self) {
+        if self.take_order(self.responder == Responder::Selector) {
+            return;
+        }
         match self.decide_at_once() {
             Some(decision) => self.conclude(decision),
             None if self.responder != Responder::Selector => {
@@ -125,12 +137,15 @@ impl Dialog {
             Asked::Tap(id) => router
                 .tap(id, &self.context)
                 .or_else(|| Some(self.resolve(Choice::Decline, Via::Tap))),
-            Asked::Nothing => Some(self.resolve(Choice::Decline, Via::Guard)),
+            Asked::Nothing | Asked::Confirm(_) => Some(self.resolve(Choice::Decline, Via::Guard)),
         }
     }
 
     /// Routes the user's words without a live model.
     pub(super) fn route(&mut self, purpose: Purpose) {
+        if self.take_order(true) {
+            return;
+        }
         match self.decide_at_once() {
             Some(decision) => self.routed(purpose, decision),
             None => {
@@ -140,7 +155,7 @@ impl Dialog {
         }
     }
 
-    fn think(&mut self, task: Task) {
+    pub(super) fn think(&mut self, task: Task) {
         let exchange = |turn: &Turn| Exchange {
             user: turn.words().to_owned(),
             kiosk: self.outbox.heard_in(turn.id).map(Utterance::shown).collect(),
@@ -152,6 +167,7 @@ impl Dialog {
             speech: self.turn.spoken.sound.clone(),
             context: self.context.clone(),
             earlier: earlier.map(exchange).collect(),
+            order: self.orders.basket.as_ref().map(Basket::request),
         };
         self.outbox.advance(self.now);
         self.outbox.effects.push_back(Effect::Think(self.task.renew(), task, question));
@@ -166,7 +182,10 @@ impl Dialog {
                 self.conclude(decision);
             }
             (Phase::Screening, _) => self.await_draft(),
-            (Phase::Replying(_), Thought::Decided(decision)) => self.conclude(decision),
+            (Phase::Replying(_) | Phase::Ordering(_), Thought::Decided(decision)) => {
+                self.conclude(decision)
+            }
+            (Phase::Ordering(said), _) => self.act(*said, Via::Keywords),
             (Phase::Replying(reply), Thought::Words(piece)) => self.continue_reply(reply, &piece),
             (Phase::Replying(mut reply), Thought::Voice(audio, recognised)) => {
                 reply.voice = Some((audio, recognised));
@@ -216,6 +235,9 @@ impl Dialog {
 
     /// Says a decision, and ends the response.
     pub(super) fn conclude(&mut self, decision: Decision) {
+        if self.take_decision(&decision) {
+            return;
+        }
         let (mut outcome, via) = (decision.outcome, decision.via);
         let last = self.earlier.iter().rev().find(|turn| !turn.said.is_empty());
         match last.filter(|_| decision.lines.iter().any(|line| *line.id() == "repeat")) {
@@ -279,6 +301,7 @@ impl Dialog {
     pub(super) fn interrupt(&mut self) {
         self.abandon();
         self.outbox.stop(self.now, Utterance::is_safety);
+        self.check_read_back();
         self.settle();
     }
 
@@ -289,7 +312,7 @@ impl Dialog {
 
     /// Moves to a new snapshot. A turn that is under way, or whose lines no longer hold, starts again.
     pub(super) fn change_store(&mut self, snapshot: Arc<Snapshot>) {
-        self.snapshot = snapshot;
+        let old = std::mem::replace(&mut self.snapshot, snapshot);
         let store = self.snapshot.store.clone();
         self.outbox.send(ServerMessage::StoreChanged { store: store.version().to_owned() });
         let is_unstarted = matches!(self.turn.phase, Phase::Screening | Phase::AwaitingDraft);
@@ -304,6 +327,7 @@ impl Dialog {
             self.outbox.stop(self.now, |utterance| !is_void && utterance.is_safety());
         }
         self.carry_over();
+        self.carry_order(&old.store);
         if starts_again {
             self.start_response(Some(self.last_response));
             self.route(Purpose::Answer);
@@ -315,10 +339,12 @@ impl Dialog {
     /// Puts what the conversation remembers into the new snapshot's words and indices.
     fn carry_over(&mut self) {
         let Snapshot { store, router, .. } = &*self.snapshot;
+        let question = crate::order::fixed(store, "action_confirm");
         self.context = Context::default();
         self.turn.spoken.before = Context::default();
         for turn in self.earlier.iter_mut().chain([&mut self.turn]) {
             let anew = |utterance: Utterance| match utterance {
+                Utterance::Store(line) if line == question => Some(Utterance::Store(line)),
                 Utterance::Store(line) => store.line(line.id().as_str()).map(Utterance::Store),
                 sentence => Some(sentence),
             };

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Output, Session};
 use crate::audio::Sound;
 use crate::dialog::{Input, Speech};
-use crate::protocol::{ClientMessage, Outcome, ServerMessage, Via};
+use crate::protocol::{ClientMessage, Outcome, Preview, ServerMessage, Via};
 
 /// All that a turn gave.
 #[derive(Debug, Serialize)]
@@ -23,6 +23,9 @@ pub struct Answer {
     pub ids: Vec<String>,
     /// The shown form of everything that was spoken.
     pub text: String,
+    /// The action that was read back. Nothing approves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proposal: Option<Box<Preview>>,
     /// Its audio, if the session sends any.
     #[serde(skip)]
     pub pcm: Vec<u8>,
@@ -58,6 +61,7 @@ impl Session {
     async fn answer(&mut self) -> anyhow::Result<Answer> {
         let (mut heard, mut ids, mut lines, mut pcm) =
             (String::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut proposal = None;
         loop {
             match self.next().await {
                 Output::Audio(samples) => pcm.extend_from_slice(&samples),
@@ -66,8 +70,17 @@ impl Session {
                     ids.extend(id);
                     lines.push(text);
                 }
+                Output::Event(ServerMessage::Proposal { preview, .. }) => proposal = Some(preview),
                 Output::Event(ServerMessage::ResponseDone { outcome, via, .. }) => {
-                    return Ok(Answer { heard, outcome, via, ids, text: lines.join(" "), pcm });
+                    return Ok(Answer {
+                        heard,
+                        outcome,
+                        via,
+                        ids,
+                        text: lines.join(" "),
+                        proposal,
+                        pcm,
+                    });
                 }
                 Output::Event(ServerMessage::Error { message, .. }) => bail!(message),
                 Output::Event(_) => {}

@@ -32,6 +32,7 @@ use crate::clips::Clips;
 use crate::config::Config;
 use crate::contract::Level;
 use crate::dialog::{Responder, Snapshot};
+use crate::journal::Executor;
 use crate::model::{Model, ModelKind};
 use crate::record::{Recorder, Series};
 use crate::route::Router;
@@ -53,6 +54,7 @@ pub struct Engine {
     microphone: OnceLock<Health>,
     metrics: Metrics,
     recorder: OnceLock<Recorder>,
+    executor: OnceLock<Arc<Executor>>,
     model_name: String,
 }
 
@@ -85,6 +87,7 @@ impl Engine {
             playout: speaker.map(Playout::new),
             metrics: Metrics::new(),
             recorder: OnceLock::new(),
+            executor: OnceLock::new(),
             model_name: config.model.label(),
             config,
             first_stamp,
@@ -99,6 +102,14 @@ impl Engine {
         if self.config.records.enabled {
             self.recorder.get_or_init(|| Recorder::start(&self.config.records, Series::Turns));
         }
+    }
+
+    /// From now on, carries out approved actions. Until then they fail, so a command only proposes.
+    pub fn start_executing(&self) -> anyhow::Result<()> {
+        let has_actions = !self.snapshot().store.actions().is_empty();
+        let executor = Executor::start(self.config.actions.clone(), has_actions)?;
+        self.executor.get_or_init(|| executor);
+        Ok(())
     }
 
     fn responder(&self) -> Responder {

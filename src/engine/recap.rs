@@ -7,6 +7,7 @@ use super::Engine;
 use crate::contract::PROMPT_VERSION;
 use crate::dialog::{Recap, Told, Utterance};
 use crate::model::{Failure, Heard};
+use crate::protocol::ServerMessage;
 use crate::record::{self, LineHeard, Reason, Record, Stages, Summary, Tokens, Versions};
 use crate::store::{FactId, Store};
 
@@ -100,6 +101,22 @@ impl Engine {
             );
         }
         self.record(Summary::Turn(turn), Some(recap.words).filter(|words| !words.is_empty()));
+    }
+
+    /// Records how a proposal ended, if that is what the event says.
+    pub(super) fn record_action(&self, event: &ServerMessage) {
+        if let ServerMessage::ActionResult { proposal, action, status } = event {
+            let (proposal, action) = (proposal.0.clone(), action.clone());
+            self.record(
+                Summary::Action(record::Action {
+                    at_ms: record::now_ms(),
+                    proposal,
+                    action,
+                    status: *status,
+                }),
+                None,
+            );
+        }
     }
 
     pub(super) fn record(&self, summary: Summary, prose: Option<String>) {

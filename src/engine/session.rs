@@ -13,9 +13,11 @@ use super::recap::{self, Work};
 use super::think::Thinker;
 use super::{Engine, RateIn};
 use crate::clips::Clip;
-use crate::dialog::{Audio, Dialog, Effect, Input, Question, Recap, Snapshot, Task, Ticket};
+use crate::dialog::{
+    Approved, Audio, Dialog, Effect, Input, Question, Recap, Snapshot, Task, Ticket,
+};
 use crate::model::{Link, Model};
-use crate::protocol::{self, ClientMessage, ServerMessage};
+use crate::protocol::{self, ActionStatus, ClientMessage, ServerMessage};
 
 /// Results that may wait for the dialog. Past this, a fast model waits for a slow client.
 const MOST_WAITING_RESULTS: usize = 16;
@@ -63,7 +65,8 @@ impl Session {
                 engine.responder(),
                 voiced,
                 Instant::now(),
-            ),
+            )
+            .with_outlet(unguessable_id(), engine.config.actions.webhook.is_some()),
             thinking: JoinSet::new(),
             rendering: JoinSet::new(),
             link: None,
@@ -149,6 +152,7 @@ impl Session {
             match effect {
                 Effect::Send(event) => {
                     self.engine.metrics.count(&event);
+                    self.engine.record_action(&event);
                     if let (ServerMessage::Flush, Some(voice)) = (&event, &self.voice) {
                         voice.flush();
                     }
@@ -165,6 +169,7 @@ impl Session {
                 Effect::Render(ticket, spoken) => self.render(ticket, spoken),
                 Effect::Think(ticket, task, question) => self.think(ticket, task, question),
                 Effect::StopThinking => self.thinking.abort_all(),
+                Effect::Execute(approved) => self.execute(approved),
                 Effect::Settle(recap) => self.settle(*recap),
                 Effect::Forget => self.link = None,
             }
@@ -186,6 +191,23 @@ impl Session {
         };
         self.thinking = JoinSet::new();
         self.thinking.spawn(thinker.run(task));
+    }
+
+    /// The work is a task of its own, so it outlives an interruption and the connection.
+    fn execute(&mut self, approved: Approved) {
+        let (proposal, preview) = approved.into_parts();
+        let Some(executor) = self.engine.executor.get() else {
+            return self.handle(Input::Executed(proposal, ActionStatus::Failed));
+        };
+        let (engine, results, action) =
+            (self.engine.clone(), self.result_sender.clone(), preview.action.clone());
+        let status = executor.execute(proposal.clone(), preview);
+        tokio::spawn(async move {
+            let status = status.await;
+            if results.send(Box::new(Input::Executed(proposal.clone(), status))).await.is_err() {
+                engine.record_action(&ServerMessage::ActionResult { proposal, action, status });
+            }
+        });
     }
 
     fn settle(&mut self, recap: Recap) {
@@ -226,9 +248,17 @@ impl Drop for Session {
     fn drop(&mut self) {
         self.dialog.handle(Instant::now(), Input::Close);
         while let Some(effect) = self.dialog.poll_effect() {
-            if let Effect::Settle(recap) = effect {
-                self.settle(*recap);
+            match effect {
+                Effect::Settle(recap) => self.settle(*recap),
+                Effect::Execute(approved) => self.execute(approved),
+                Effect::Send(event) => self.engine.record_action(&event),
+                _ => {}
             }
         }
     }
+}
+
+fn unguessable_id() -> String {
+    let random = ring::rand::generate::<[u8; 12]>(&ring::rand::SystemRandom::new());
+    hex::encode(random.expect("the system has a source of randomness").expose())
 }

@@ -32,11 +32,16 @@ impl Thinker {
         likeliest: &[FactId],
     ) -> Result<Option<Selection>, Failure> {
         let (store, terms) = (&self.snapshot.store, &self.snapshot.contract);
-        let Question { words, earlier, .. } = &*self.question;
+        let Question { words, earlier, order, .. } = &*self.question;
         let tools = terms.tools_for(store, likeliest);
         let speech = self.speech_for_model().await;
-        let mut messages =
-            vec![Message::User(contract::evidence(store, words, earlier, likeliest))];
+        let mut messages = vec![Message::User(contract::evidence(
+            store,
+            words,
+            earlier,
+            likeliest,
+            order.as_ref(),
+        ))];
         let mut max_tokens = self.engine.config.model.max_tokens;
         let mut was_repaired = false;
         for step in 0..self.engine.config.model.max_steps {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{ErrorCode, ResponseId, ServerMessage, TurnId};
+use super::{ErrorCode, ProposalId, ResponseId, ServerMessage, TurnId};
 
 /// A client's text frame. Unknown keys are ignored.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -34,6 +34,13 @@ pub enum ClientMessage {
     Tap {
         /// Its ID.
         id: String,
+    },
+    /// The user's answer to a proposal.
+    Confirm {
+        /// The proposal, which must be this conversation's open one.
+        proposal: ProposalId,
+        /// Whether to carry it out.
+        approve: bool,
     },
     /// How much of a line was really heard.
     Played {

@@ -1,5 +1,6 @@
 //! The wire's types: the JSON text frames of `/v1/talk`.
 
+mod action;
 mod client;
 mod outcome;
 mod screen;
@@ -7,6 +8,7 @@ mod server;
 
 use serde::{Deserialize, Serialize};
 
+pub use action::{ActionStatus, EscalationReason, Preview, PreviewItem, ProposalId};
 pub use client::ClientMessage;
 pub use outcome::{Outcome, Via};
 pub use screen::{Card, Chip, Row};

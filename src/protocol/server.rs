@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Card, Chip, Outcome, ResponseId, TurnId, Via};
+use super::{ActionStatus, Card, Chip, Outcome, Preview, ProposalId, ResponseId, TurnId, Via};
 
 /// The daemon's text frame.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -75,6 +75,26 @@ pub enum ServerMessage {
         /// A level 2 model's heading, which the guard found to state no fact.
         #[serde(skip_serializing_if = "Option::is_none")]
         caption: Option<String>,
+    },
+    /// An action is being read back for approval. It ends in exactly one `action.result`.
+    Proposal {
+        /// What `confirm` names it by.
+        proposal: ProposalId,
+        /// The response that reads it back.
+        response: ResponseId,
+        /// What would be done.
+        #[serde(flatten)]
+        preview: Box<Preview>,
+    },
+    /// A proposal has ended.
+    #[serde(rename = "action.result")]
+    ActionResult {
+        /// The proposal.
+        proposal: ProposalId,
+        /// Its action.
+        action: String,
+        /// How it ended.
+        status: ActionStatus,
     },
     /// Drop the audio that is not yet played.
     Flush,
@@ -160,6 +180,8 @@ pub enum ErrorCode {
     EmptyTranscript,
     /// A tapped ID is not in the store.
     UnknownId,
+    /// A `confirm` names no proposal that is open in this conversation.
+    UnknownProposal,
     /// A line could not be voiced, and was sent as text alone.
     VoiceFailed,
     /// Some of an utterance was lost or could not be recognised, so it started no turn.

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub use report::Report;
 pub use summary::{
-    Cancel, FailureKind, Invalid, Judgment, LineHeard, Reason, Stages, Tokens, Turn, Versions,
+    Action, Cancel, FailureKind, Invalid, Judgment, LineHeard, Reason, Stages, Tokens, Turn,
+    Versions,
 };
 pub use writer::{RecordConfig, Recorder, Series};
 
@@ -84,6 +85,8 @@ kinds! {
     Judgment = "judgment",
     /// The stand-in for a summary that failed validation.
     Invalid = "invalid",
+    /// How a proposal ended.
+    Action = "action",
 }
 
 /// A summary, and the user's words if they are kept.

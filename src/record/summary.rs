@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{CancelReason, Outcome, Via};
+use crate::protocol::{ActionStatus, CancelReason, Outcome, Via};
 
 const MOST_ID_BYTES: usize = 256;
 const MOST_IDS: usize = 64;
@@ -162,6 +162,20 @@ pub struct Judgment {
     pub is_wrong: bool,
 }
 
+/// How a proposal ended. What was in it is in the journal, if it was approved.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Action {
+    /// When, in milliseconds since 1970.
+    pub at_ms: i64,
+    /// The proposal's ID.
+    pub proposal: String,
+    /// The action's ID.
+    pub action: String,
+    /// What the customer was told.
+    pub status: ActionStatus,
+}
+
 /// The stand-in for a summary that failed validation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -199,6 +213,12 @@ impl Cancel {
 impl Judgment {
     pub(super) fn is_valid(&self) -> bool {
         are_ids(&self.expected) && are_ids(&self.spoken)
+    }
+}
+
+impl Action {
+    pub(super) fn is_valid(&self) -> bool {
+        are_ids([&self.proposal, &self.action])
     }
 }
 

@@ -24,7 +24,7 @@
 //! ```
 
 mod decision;
-mod english;
+pub(crate) mod english;
 mod index;
 mod listing;
 mod reading;
@@ -38,6 +38,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use decision::{Context, Decision};
+pub(crate) use reading::{Fit, allowance};
 
 use crate::contract::{Choice, Query, Via};
 use crate::speech::{self, Embedder};

@@ -42,6 +42,7 @@ pub async fn serve(
     shutdown: impl Future<Output = ()>,
 ) -> std::io::Result<()> {
     engine.start_recording();
+    engine.start_executing().map_err(std::io::Error::other)?;
     let seats = engine.config().server.max_connections;
     let server = Arc::new(Server {
         engine: engine.clone(),

@@ -26,7 +26,7 @@ pub use sound::Sound;
 pub use spell::spell_out;
 pub use tokens::{Gap, Token, tokens};
 pub use value::{Kind, Style, Value};
-pub use words::{singular, words};
+pub use words::{plural, singular, words};
 
 /// The rows of a data file, without its blank lines and `#` comments.
 pub(crate) fn rows(data: &str) -> impl Iterator<Item = &str> {

@@ -35,6 +35,20 @@ pub(super) fn fold(c: char, out: &mut String) {
     }
 }
 
+/// A name for more than one: "lattes", "soups of the day". One that ends in no plain noun is kept.
+pub fn plural(name: &str) -> String {
+    let tail =
+        [" of ", " with ", " in ", " on ", " for "].into_iter().filter_map(|word| name.find(word));
+    let (head, tail) = name.split_at(tail.min().unwrap_or(name.len()));
+    let ends = |endings: &[&str]| endings.iter().any(|ending| head.ends_with(ending));
+    match head.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies{tail}"),
+        None if ends(&["ch", "sh", "ss", "x"]) => format!("{head}es{tail}"),
+        None if ends(&["s"]) || !head.ends_with(char::is_lowercase) => name.to_owned(),
+        None => format!("{head}s{tail}"),
+    }
+}
+
 /// Folds a regular plural, for matching: "berries" and "berry" give the same key, as do "cookies"
 /// and "cookie". The key is not always a word.
 pub fn singular(word: &str) -> Cow<'_, str> {

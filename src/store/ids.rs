@@ -71,6 +71,14 @@ index_type!(
     /// A stand-alone line's place in a snapshot.
     LineIx
 );
+index_type!(
+    /// An option's place in a snapshot.
+    OptionIx
+);
+index_type!(
+    /// An action's place in a snapshot.
+    ActionIx
+);
 
 /// What a fact is about: an item, or one of its variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -7,8 +7,8 @@ use regex::{Captures, Regex, RegexBuilder};
 use rust_decimal::Decimal;
 
 use super::template::Forms;
-use super::{Entry, Fact, FactId, FieldIx, Store, Subject};
-use crate::spoken::{Style, Value, spell_out};
+use super::{Entry, Fact, FactId, FieldIx, OptionIx, Store, Subject};
+use crate::spoken::{Style, Value, plural, spell_out};
 
 /// Words that the store authored. Nothing outside this module tree can make one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,8 +52,12 @@ pub enum Slot {
     Field(FieldIx),
     /// A fact's value.
     Value(Fact),
-    /// One value of an option, by their positions.
-    Option(usize, usize),
+    /// A subject's whole name, for more than one: "large lattes".
+    Plural(Subject),
+    /// An option's label: "milk".
+    Option(OptionIx),
+    /// One value of an option, by its position: "oat milk".
+    OptionValue(OptionIx, usize),
     /// A count that the daemon made.
     Count(usize),
     /// An amount that the daemon added up.
@@ -115,7 +119,20 @@ impl Store {
     /// The spoken text of every line, the stand-alone ones first: the list of clips to bake.
     pub fn spoken_lines(&self) -> impl Iterator<Item = Line> {
         let standing = self.lines.iter().map(|standing| standing.line.clone());
-        standing.chain(self.facts().filter_map(|fact| self.fact_line(fact)))
+        standing
+            .chain(self.action_lines())
+            .chain(self.facts().filter_map(|fact| self.fact_line(fact)))
+    }
+
+    /// The fixed lines of read-backs, in a store that has actions.
+    fn action_lines(&self) -> impl Iterator<Item = Line> {
+        let mut names: Vec<_> =
+            self.templates.keys().filter(|name| name.starts_with("action_")).collect();
+        names.retain(|_| !self.actions.is_empty());
+        names.sort();
+        let own =
+            self.actions.iter().flat_map(|action| [action.opening.clone(), action.done.clone()]);
+        own.chain(names.into_iter().filter_map(|name| self.compose(name, &[])))
     }
 
     /// Any text as this store's voice would say it.
@@ -138,7 +155,9 @@ impl Store {
             Slot::Value(fact) => {
                 value_forms(self.value(fact.subject, fact.field)?, self.style(fact.field))
             }
-            Slot::Option(set, value) => Forms::of_text(&self.options[*set].values[*value].name),
+            Slot::Plural(subject) => Forms::of_text(&plural(&self.name(*subject))),
+            Slot::Option(option) => Forms::of_text(&self[*option].label()),
+            Slot::OptionValue(option, value) => Forms::of_text(&self[*option].values[*value].name),
             Slot::Count(count) => value_forms(&Value::Number((*count).into()), plain),
             Slot::Amount(amount) => value_forms(&Value::Money(*amount), plain),
             Slot::Words(slots) => {

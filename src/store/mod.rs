@@ -13,6 +13,7 @@
 //! # Ok::<(), verbatim::store::Problems>(())
 //! ```
 
+mod actions;
 #[cfg(test)]
 mod fuzz;
 mod ids;
@@ -33,13 +34,12 @@ use std::ops::Index;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-pub use ids::{Entry, Fact, FactId, FieldIx, ItemIx, LineIx, Subject};
+pub use actions::{Action, OptionSet, OptionValue};
+pub use ids::{ActionIx, Entry, Fact, FactId, FieldIx, ItemIx, LineIx, OptionIx, Subject};
 pub use line::{Line, Slot};
 pub(crate) use load::document::decode;
 pub use names::{Mention, Names};
-pub use parts::{
-    Action, Field, Item, OffLimits, OptionSet, OptionValue, Source, StandingLine, Variant,
-};
+pub use parts::{Field, Item, OffLimits, Source, StandingLine, Variant};
 pub use problem::{Problem, Problems};
 
 use crate::spoken::{Currency, Style, Value};

@@ -2,10 +2,9 @@
 
 use jiff::civil::Date;
 use regex::Regex;
-use rust_decimal::Decimal;
 
 use super::template::Template;
-use super::{FactId, FieldIx, ItemIx, Line};
+use super::{FactId, Line};
 use crate::spoken::{Kind, Value};
 
 /// A kind of fact that items have.
@@ -87,41 +86,6 @@ pub struct OffLimits {
     pub asks: Vec<String>,
     /// Patterns, which ignore letter case.
     pub rules: Vec<Regex>,
-}
-
-/// Something that can be asked for with an item, such as its milk.
-#[derive(Debug)]
-pub struct OptionSet {
-    /// Its key in a proposal.
-    pub id: String,
-    /// The values, of which an item takes at most one.
-    pub values: Vec<OptionValue>,
-    /// The items that take it. `None` is all of them.
-    pub items: Option<Vec<ItemIx>>,
-}
-
-/// One value of an option.
-#[derive(Debug)]
-pub struct OptionValue {
-    /// What read-backs call it.
-    pub name: String,
-    /// What else people call it.
-    pub aliases: Vec<String>,
-    /// What it adds to the price.
-    pub extra: Decimal,
-}
-
-/// Something that a customer can ask to have done.
-#[derive(Debug)]
-pub struct Action {
-    /// Its name in a proposal.
-    pub id: String,
-    /// Example requests, with `{name}` for the item.
-    pub asks: Vec<String>,
-    /// The positions of its options among the store's.
-    pub options: Vec<usize>,
-    /// The money field that is added up.
-    pub total: Option<FieldIx>,
 }
 
 /// Where a fact or a line comes from.

@@ -148,8 +148,21 @@ pub struct ActionSpec {
     /// The IDs of its options.
     #[serde(default)]
     pub options: Vec<String>,
+    /// The IDs of the options that must be chosen, which are asked for if they are not.
+    #[serde(default)]
+    pub required: Vec<String>,
+    /// The IDs of the items that it can be for. By default, all that have a value to add up.
+    pub items: Option<Vec<String>>,
     /// The money field to add up.
     pub total: Option<String>,
+    /// The flag or the count that says whether an item can be had. An order's is `in_stock` by default.
+    pub stock: Option<String>,
+    /// The most of one item that can be asked for. It is 20 by default.
+    pub most: Option<std::num::NonZeroU32>,
+    /// The words that open its read-back.
+    pub say: Option<String>,
+    /// The words for when it has been carried out.
+    pub say_done: Option<String>,
 }
 
 pub(super) fn one_or_many<'de, D, T>(deserializer: D) -> Result<Vec<T>, D::Error>

@@ -1,5 +1,6 @@
 //! Checks a model's tool call against the closed schema and the store. No provider is trusted to.
 
+mod action;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::choice::MOST_IDS;
 use super::tools::{FIELD_INTENT, intents};
 use super::{Choice, Contract, Layout, Query, Selection};
+use crate::protocol::EscalationReason;
 use crate::store::{FactId, FieldIx, Store, Subject};
 
 const MOST_CAPTION_CHARACTERS: usize = 60;
@@ -44,7 +46,7 @@ impl Rejection {
     }
 }
 
-/// Every tool's arguments but the search's. Its schema says which of them a tool takes.
+/// Every tool's arguments but the search's and the proposal's. Its schema says which of them a tool takes.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Arguments {
@@ -56,6 +58,7 @@ struct Arguments {
     intent: String,
     confidence: Option<f64>,
     caption: Option<String>,
+    reason: EscalationReason,
 }
 
 impl Contract {
@@ -72,6 +75,9 @@ impl Contract {
             return Err(Rejection(format!("this tool takes no `{key}`")));
         } else if name == "find_facts" {
             return search::query(store, read(arguments)?).map(Call::Find);
+        } else if name == "propose_action" {
+            let request = action::request(store, read(arguments)?)?;
+            return Ok(Call::Select(Choice::Propose(request).into()));
         }
         let given: Arguments = read(arguments)?;
         let lines =
@@ -88,7 +94,7 @@ impl Contract {
             }
             "guide" => (Choice::Guide, None),
             "decline" => (Choice::Decline, None),
-            "escalate" => (Choice::Escalate, None),
+            "escalate" => (Choice::Escalate(given.reason), None),
             "route_intent" => (intent(store, &given, subjects)?, None),
             "show_item" => {
                 subjects().map(|subjects| (all_of(&subjects), Some(Layout::Item(subjects[0]))))?

@@ -12,7 +12,8 @@ use crate::contract::{Contract, Level, Tool, intents};
 use crate::route::{Context, Decision, Router};
 use crate::store::Store;
 
-/// The free-text arguments. Each is checked against the store, searched for, or guarded.
+/// The free-text arguments. Each is checked against the store, searched for, or guarded. A
+/// proposal's only one is `item_id`.
 const CHECKED_TEXT: [&str; 7] =
     ["fact_ids", "item_ids", "item_id", "entities", "words", "value", "caption"];
 const NONSENSE: &str = "blorp wug fendle";
@@ -112,6 +113,7 @@ fn open_enums(store: &Store, tools: &[Tool]) -> Vec<String> {
         let needed: Vec<_> = match name {
             "intent" => intents(store).collect(),
             "field" => store.fields().iter().map(|field| field.id.clone()).collect(),
+            "action" => store.actions().iter().map(|action| action.id.clone()).collect(),
             _ => continue,
         };
         found.extend(

@@ -117,7 +117,7 @@ impl Reading<'_> {
 
 /// How far a word may be from a name's word. Short words have many neighbours, and another word of
 /// the same name beside it is good evidence.
-fn allowance(sounds: usize, in_company: bool) -> f32 {
+pub fn allowance(sounds: usize, in_company: bool) -> f32 {
     let alone: f32 = match sounds {
         ..=3 => 0.01,
         4 => 0.16,

@@ -10,6 +10,7 @@ mod things;
 
 use std::ops::Range;
 
+pub use hearing::allowance;
 pub use questions::{Hint, Question};
 pub use search::Search;
 pub use things::{Fit, Thing};

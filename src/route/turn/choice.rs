@@ -103,7 +103,8 @@ impl Turn<'_> {
         let questions = self.reading.questions();
         let intents = match choice {
             Choice::Guide => vec![Intent::built_in(store, "guide")],
-            Choice::Escalate => vec![Intent::built_in(store, "escalate")],
+            Choice::Escalate(_) => vec![Intent::built_in(store, "escalate")],
+            Choice::Propose(_) => return None,
             Choice::Decline => vec![
                 questions
                     .last()

@@ -6,6 +6,7 @@
 mod choice;
 mod facts;
 mod lines;
+mod naming;
 mod screen;
 mod subjects;
 

@@ -40,7 +40,7 @@ impl Turn<'_> {
     }
 
     /// The variant words that all of an item's subjects in a list have.
-    fn shared_keys(&self, subjects: &[Subject], item: ItemIx) -> Vec<String> {
+    pub(super) fn shared_keys(&self, subjects: &[Subject], item: ItemIx) -> Vec<String> {
         let of_item = subjects.iter().filter(|subject| subject.item == item);
         let keys = of_item
             .map(|&subject| self.store.variant(subject).map(variant_keys).unwrap_or_default());

@@ -148,7 +148,7 @@ fn hydrate(
     Ok(template.fill(|slot| store.forms(&Slot::Value(quoted(slot)?))))
 }
 
-fn add(store: &mut Store, id: &str, words: Forms, safety: bool) -> LineIx {
+pub(super) fn add(store: &mut Store, id: &str, words: Forms, safety: bool) -> LineIx {
     let built_in = BUILT_IN.lines.get(id);
     let line = store.finish(FactId::new(id), words, safety);
     let index = LineIx::new(store.lines.len());

@@ -50,6 +50,7 @@ impl Setup {
         config.clips = Path::new(env!("CARGO_TARGET_TMPDIR")).join("clips");
         config.bake = false;
         config.records.dir = folder.path().join("records");
+        config.actions.journal = folder.path().join("journal");
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let access = Access::new(&config.server, address, self.token).unwrap();
