@@ -21,7 +21,11 @@ pub(super) fn is_clean(
     opening: bool,
 ) -> bool {
     let Sentence { grammar, phrases, cues, tokens, .. } = sentence;
-    for gate in heard.gates.iter().filter(|gate| opening || matches!(**gate, "open" | "unasked")) {
+    for gate in heard
+        .gates
+        .iter()
+        .filter(|gate| opening || matches!(**gate, "open" | "unasked" | "untimed"))
+    {
         grammar.open(gate);
     }
 

@@ -268,6 +268,11 @@ fn each(mut places: Places) -> impl Iterator<Item = Places> {
     })
 }
 
+/// Whether any rule has `word`.
+pub(super) fn is_known(word: &str) -> bool {
+    GRAMMAR.classes_of.contains_key(word)
+}
+
 /// Whether `word` alone is a match of `rule`, which must be a plain list of words.
 pub(super) fn is_one_of(rule: &str, word: &str) -> bool {
     let Pattern::Word(class) = &GRAMMAR.rules[GRAMMAR.rule_id(rule)] else {

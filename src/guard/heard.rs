@@ -2,7 +2,7 @@
 
 use super::Guard;
 use super::claims::Binding;
-use super::grammar::EVERYWHERE;
+use super::grammar::{EVERYWHERE, is_known};
 use super::sentence::Sentence;
 use crate::store::{ItemIx, Subject};
 
@@ -54,10 +54,10 @@ fn is_polar(words: &Sentence) -> bool {
 fn gates(words: &Sentence, is_polar: bool) -> Vec<&'static str> {
     let grammar = &words.grammar;
     // What the guard cannot read might be a question.
-    let foreign = words
-        .tokens
-        .iter()
-        .any(|token| token.text.contains(|c: char| !c.is_ascii() && c.is_alphabetic()));
+    let is_foreign = |c: char| !c.is_ascii() && c.is_alphabetic();
+    let known = words.tokens.iter().filter(|token| is_known(&token.text)).count();
+    let foreign = words.tokens.iter().any(|token| token.text.contains(is_foreign))
+        || words.tokens.len() > 3 && known * 4 < words.tokens.len();
     let open = !is_polar && !foreign && !grammar.has("delicate");
     let social = open && grammar.is("social_turn");
     let unasked = open && !grammar.has("instruction");
@@ -66,6 +66,8 @@ fn gates(words: &Sentence, is_polar: bool) -> Vec<&'static str> {
     let gates = [
         ("open", open),
         ("unasked", unasked),
+        ("social", social),
+        ("untimed", !grammar.has("timing")),
         ("wanting", open && grammar.is("plain_wish")),
         ("thanked", social || at_ease && grammar.has("thanking")),
         (

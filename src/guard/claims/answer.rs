@@ -3,6 +3,8 @@
 use super::Reader;
 use crate::guard::grammar::Places;
 use crate::guard::{Claim, Reason};
+use crate::spoken::Kind;
+use crate::store::FieldIx;
 
 impl Reader<'_> {
     /// `own` are the claims that the sentence makes in so many words.
@@ -38,8 +40,7 @@ impl Reader<'_> {
         claims
     }
 
-    fn is_yes_or_no(&self, field: crate::store::FieldIx) -> bool {
-        use crate::spoken::Kind;
+    fn is_yes_or_no(&self, field: FieldIx) -> bool {
         matches!(self.store[field].kind, Kind::Flag | Kind::List)
     }
 }

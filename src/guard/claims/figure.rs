@@ -39,7 +39,8 @@ impl Reader<'_> {
         if self.is_address(figure) {
             return false;
         }
-        if self.binding.names_before(figure.tokens.start) {
+        let owner_may_follow = self.sentence.grammar.starts_at("owner_follows", figure.tokens.end);
+        if self.binding.names_before(figure.tokens.start) && !owner_may_follow {
             let subjects = self.binding.about(&figure.tokens).concat();
             let items: Vec<Subject> = subjects.iter().map(|subject| subject.item.into()).collect();
             return self.hold_figure(figure, &items, &self.fields_where(|_| true), false).0

@@ -4,7 +4,7 @@ use super::{Outcome, Reader};
 use crate::guard::Reason;
 use crate::guard::sentence::Sentence;
 use crate::guard::topics::Setting;
-use crate::spoken::Figure;
+use crate::spoken::{Figure, Kind};
 
 /// What a word scores that the line shares with the sentence. One of the user's scores 1.
 const SAID: u32 = 3;
@@ -16,8 +16,8 @@ impl Reader<'_> {
         figure: &Figure,
         of_items: Option<Outcome>,
     ) -> Option<Outcome> {
-        let said = topic_words(self.sentence).map(|word| (word, SAID));
-        let asked = topic_words(&self.heard.words).map(|word| (word, 1));
+        let said = self.topic_words(self.sentence).map(|word| (word, SAID));
+        let asked = self.topic_words(&self.heard.words).map(|word| (word, 1));
         let topics = self.guard.topics.sharing(said.chain(asked));
         if topics.is_empty() {
             return of_items;
@@ -44,27 +44,23 @@ impl Reader<'_> {
             sentence.phrases.iter().any(|phrase| phrase.is_item() || phrase.is_variant())
         };
         let refers = |sentence: &Sentence| sentence.grammar.has("item_pronoun");
-        let has_own_topic =
-            !self.guard.topics.sharing(topic_words(self.sentence).map(|word| (word, 1))).is_empty();
-        names(self.sentence)
-            || !has_own_topic
-                && (names(&self.heard.words)
-                    || refers(&self.heard.words)
-                    || self.heard.words.tokens.is_empty())
+        let heard = &self.heard.words;
+        let asked_about_item = names(heard) || refers(heard) || heard.tokens.is_empty();
+        let topics =
+            self.guard.topics.sharing(self.topic_words(self.sentence).map(|word| (word, 1)));
+        names(self.sentence) || asked_about_item && (refers(self.sentence) || topics.is_empty())
     }
-}
 
-/// The stems of the words that are not a figure, and do not point to a field.
-fn topic_words(sentence: &Sentence) -> impl Iterator<Item = &str> {
-    let taken = |at: &usize| {
-        let mut places = sentence
-            .cues
-            .iter()
-            .map(|cue| &cue.0)
-            .chain(sentence.figures.iter().map(|figure| &figure.tokens));
-        places.any(|tokens| tokens.contains(at))
-    };
-    (0..sentence.tokens.len())
-        .filter(move |at| !taken(at))
-        .filter_map(|at| sentence.stems.get(at..at + 1))
+    /// The stems of a sentence, but not its figures or words like "cost", which fit any topic.
+    fn topic_words<'s>(&'s self, sentence: &'s Sentence) -> impl Iterator<Item = &'s str> {
+        let taken = |at: &usize| {
+            let pricing =
+                sentence.cues.iter().filter(|(_, cue)| self.store[cue.field].kind == Kind::Money);
+            let figures = sentence.figures.iter().map(|figure| &figure.tokens);
+            pricing.map(|(tokens, _)| tokens).chain(figures).any(|tokens| tokens.contains(at))
+        };
+        (0..sentence.tokens.len())
+            .filter(move |at| !taken(at))
+            .filter_map(|at| sentence.stems.get(at..at + 1))
+    }
 }
