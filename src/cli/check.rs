@@ -2,7 +2,11 @@
 
 use std::io::Write;
 
+use anyhow::ensure;
+
 use crate::config::Config;
+use crate::engine::{Engine, lint};
+use crate::model::{ModelConfig, ModelKind};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -12,13 +16,23 @@ pub struct Args {
     list: bool,
 }
 
-pub fn run(args: Args, config: &Config) -> anyhow::Result<()> {
-    let store = Store::load(&config.store)?;
+pub async fn run(args: Args, mut config: Config) -> anyhow::Result<()> {
+    // It checks what answers when no provider does, so it needs no key.
+    if config.model.kind != ModelKind::Keywords {
+        config.model = ModelConfig::default();
+    }
+    let snapshot = Engine::start(config, None).await?.snapshot();
+    let (store, router) = (&snapshot.store, &snapshot.router);
     let mut out = std::io::stdout().lock();
     for line in store.spoken_lines().take_while(|_| args.list) {
         writeln!(out, "{}\t{}", line.id(), line.shown())?;
     }
-    summarise(&store, &mut out)
+    for warning in router.warnings() {
+        writeln!(out, "warning: {warning}")?;
+    }
+    let findings: Vec<_> = lint(store, router).iter().map(ToString::to_string).collect();
+    ensure!(findings.is_empty(), "the store breaks the contract\n{}", findings.join("\n"));
+    summarise(store, &mut out)
 }
 
 pub(super) fn summarise(store: &Store, out: &mut impl Write) -> anyhow::Result<()> {

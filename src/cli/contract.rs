@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::contract::{PROMPT_VERSION, SUM_TOLERANCE};
 use crate::dialog::Snapshot;
 use crate::store::Store;
-use crate::{protocol, record};
+use crate::{protocol, record, route};
 
 pub fn run(config: &Config) -> anyhow::Result<()> {
     let store = Store::load(&config.store)?;
@@ -25,7 +25,7 @@ pub fn run(config: &Config) -> anyhow::Result<()> {
                 "validation: closed schema, unknown IDs dropped, at most one repair",
                 "on failure, the embedded selector, and then keyword rules",
             ],
-            "thresholds": { "min_confidence": model.min_confidence, "sum_tolerance": SUM_TOLERANCE },
+            "thresholds": { "min_confidence": model.min_confidence, "sum_tolerance": SUM_TOLERANCE, "selector": route::thresholds() },
             "off_limits": store.off_limits().asks,
             "tie_breaks": store.tie_breaks(),
         },

@@ -88,7 +88,7 @@ impl Cli {
             Command::Eval(args) => eval::run(args, config).await,
             Command::Report(args) => report::run(args, &config),
             Command::Contract => contract::run(&config),
-            Command::Check(args) => check::run(args, &config),
+            Command::Check(args) => check::run(args, config).await,
             Command::Bake => bake::run(&config).await,
             #[cfg(feature = "devices")]
             Command::Devices => devices::run(),

@@ -7,6 +7,7 @@
 //! | `reading` | words to questions, by grammar and vocabulary |
 //! | `selector` | scores lines and fields by the author's examples |
 //! | `turn` | the cascade, from questions to intents |
+//! | `advice` | warnings for the store's author |
 //! | `reply`, `listing` | intents to lines, chips and the next context |
 //!
 //! ```
@@ -23,6 +24,7 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
+mod advice;
 mod decision;
 pub(crate) mod english;
 mod index;
@@ -46,15 +48,25 @@ use crate::store::{FactId, Store};
 use index::Index;
 use reply::Intent;
 use selector::Selector;
-use turn::{Means, SafetyRules, Turn};
+use turn::{Means, Patterns, Turn};
+
+/// The figures by which the selector accepts a line, by name.
+pub fn thresholds() -> serde_json::Value {
+    let rounded = |figure: f32| (f64::from(figure) * 1000.0).round() / 1000.0;
+    serde_json::json!({
+        "margin_by_meaning": rounded(selector::BAR_BY_MEANING),
+        "margin_by_keywords": rounded(selector::BAR_BY_SPELLING),
+        "safety_score": rounded(turn::SAFETY_SCORE),
+        "safety_share_of_winner": rounded(turn::SAFETY_SHARE),
+    })
+}
 
 /// Routes for one snapshot of a store. It holds no conversation's state.
 pub struct Router {
     store: Arc<Store>,
     index: Index,
     selector: Selector,
-    safety: SafetyRules,
-    has_model: bool,
+    patterns: Patterns,
 }
 
 impl Router {
@@ -62,44 +74,29 @@ impl Router {
     /// It blocks while it embeds the questions that are not yet in the user's cache folder.
     pub fn new(store: Arc<Store>, embedder: Option<Arc<Embedder>>) -> speech::Result<Self> {
         let examples = selector::examples(&store);
-        let (index, safety, has_model) =
-            (Index::new(&store, &examples), SafetyRules::new(&store), embedder.is_some());
-        Ok(Self {
-            selector: Selector::new(&store, examples, embedder)?,
-            store,
-            index,
-            safety,
-            has_model,
-        })
+        let (index, patterns) = (Index::new(&store, &examples), Patterns::new(&store));
+        Ok(Self { selector: Selector::new(&store, examples, embedder)?, store, index, patterns })
     }
 
     /// Answers if a safety or off-limits rule matches, or if rules explain every word. It runs no inference.
     pub fn by_rule(&self, words: &str, context: &Context) -> Option<Decision> {
-        Turn::new(self, words, context, Means::Rules).route()
+        Turn::new(self, words, context, Means::Rules).route().ok()
     }
 
     /// Answers if a safety line or an off-limits topic takes the turn. It may run the embedder.
     pub fn screen(&self, words: &str, context: &Context) -> Option<Decision> {
-        [Means::Rules, Means::Meaning].into_iter().find_map(|means| {
-            let turn = Turn::new(self, words, context, means);
-            Some(turn.decide(vec![turn.screen()?]))
-        })
+        let turn = Turn::new(self, words, context, Means::Rules);
+        turn.screen().or_else(|| turn.by(Means::Meaning).screen())
     }
 
     /// The whole cascade, with the selector as its model. It may run the embedder.
     pub fn select(&self, words: &str, context: &Context) -> Decision {
-        self.cascade(words, context, Means::Meaning)
+        Turn::new(self, words, context, Means::Rules).cascade(Means::Meaning)
     }
 
     /// The whole cascade, with keywords as its model. It runs no inference.
     pub fn by_keywords(&self, words: &str, context: &Context) -> Decision {
-        self.cascade(words, context, Means::Keywords)
-    }
-
-    fn cascade(&self, words: &str, context: &Context, means: Means) -> Decision {
-        let decision =
-            self.by_rule(words, context).or_else(|| Turn::new(self, words, context, means).route());
-        decision.expect("with a selector, every path ends in a line")
+        Turn::new(self, words, context, Means::Rules).cascade(Means::Keywords)
     }
 
     /// Speaks the fact or the line with this exact ID.
@@ -117,11 +114,11 @@ impl Router {
     pub fn resolve(&self, choice: Choice, words: &str, context: &Context, via: Via) -> Decision {
         let turn = Turn::new(self, words, context, Means::Rules);
         if let Some(screened) = turn.screen() {
-            return turn.decide(vec![screened]);
+            return screened;
         }
         match turn.check(choice) {
-            Some(intents) => reply::decide(&self.store, intents, context, via),
-            None => self.by_keywords(words, context),
+            intents if intents.is_empty() => turn.cascade(Means::Keywords),
+            intents => reply::decide(&self.store, intents, context, via),
         }
     }
 }

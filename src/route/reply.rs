@@ -45,6 +45,11 @@ impl Intent {
         }
     }
 
+    /// Whether it tells the user something, and neither asks back nor declines.
+    pub fn is_answer(&self) -> bool {
+        !matches!(self, Self::Which { .. } | Self::WhatAbout(_) | Self::Decline(_))
+    }
+
     pub fn of(entry: Entry) -> Self {
         match entry {
             Entry::Line(line) => Self::Line(line),

@@ -28,7 +28,7 @@ impl Sound {
         for word in words.into_iter().filter(|word| word.is_ascii()) {
             let mut rest = word;
             while !rest.is_empty() {
-                let (letters, sound) = next_sound(rest, rest.len() == word.len());
+                let (letters, sound) = next_sound(&word[..word.len() - rest.len()], rest);
                 sounds.extend(sound.bytes());
                 rest = &rest[letters..];
             }
@@ -75,12 +75,14 @@ impl Sound {
 }
 
 /// How many of the letters make the next sound, and that sound.
-fn next_sound(rest: &str, starts_word: bool) -> (usize, &str) {
+fn next_sound<'a>(before: &str, rest: &'a str) -> (usize, &'a str) {
     let fitting = SPELLINGS.iter().find_map(|&[letters, follows, sound]| {
-        let letters = letters.strip_prefix('^').filter(|_| starts_word).unwrap_or(letters);
+        let letters = letters.strip_prefix('^').filter(|_| before.is_empty()).unwrap_or(letters);
         let after = rest.strip_prefix(letters)?;
         let fits = match (follows, after.as_bytes()) {
-            ("", _) | ("$", []) => true,
+            ("", _) => true,
+            // The only vowel of "bred" or "her" is no ending.
+            ("$", []) => !letters.starts_with('e') || before.bytes().any(is_vowel),
             ("E", [consonant, b'e'] | [consonant, b'e', b'd']) => !is_vowel(*consonant),
             (_, [next, ..]) => follows.as_bytes().contains(next),
             _ => false,
@@ -102,7 +104,7 @@ fn change(a: u8, b: u8, stressed: bool) -> f32 {
     let listed = listed.map(|&(_, cost)| cost);
     match (is_vowel(a) && is_vowel(b), stressed) {
         (true, true) => listed.unwrap_or(0.4),
-        (true, false) => 0.1,
+        (true, false) => 0.05,
         (false, _) => listed.unwrap_or(1.0),
     }
 }
@@ -112,7 +114,7 @@ fn omission(sounds: &[u8], at: usize) -> f32 {
     match sounds[at] {
         b'D' => 0.1,
         b'r' if after_vowel => 0.2,
-        b'h' | b'w' | b'y' => 0.35,
+        b'h' | b'w' | b'y' | b'r' => 0.35,
         // A last vowel is a whole syllable: "coke" is not "cocoa".
         sound if is_vowel(sound) && at + 1 == sounds.len() && !after_vowel => 0.7,
         sound if is_vowel(sound) => 0.3,

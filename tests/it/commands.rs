@@ -132,3 +132,57 @@ async fn the_daemons_log_holds_no_users_words() {
     let logged = std::io::read_to_string(log).unwrap();
     assert!(logged.contains("the guard cancelled") && !logged.contains("xylophone"), "{logged}");
 }
+
+const CASES: &str = r#"{"say": "how much is the sundae", "expect": ["sundae.price"]}
+{"say": "sundae price", "expect": ["fallback"]}
+{"say": "how much is a yacht", "expect": ["sundae.price"]}
+{"say": "how much is a yacht", "expect": ["fallback"]}"#;
+
+#[test]
+fn eval_shows_misses_and_confusions_and_holds_a_threshold() {
+    let folder = project(&[("store/cinema.toml", STORE), ("cases.jsonl", CASES)]);
+    let printed = succeed(folder.path(), &["eval", "cases.jsonl", "--min-right", "50", "--record"]);
+    let expected = "line 2: \"sundae price\" gave sundae.price; expected fallback\n\
+        line 3: \"how much is a yacht\" gave fallback; expected sundae.price\n\
+        confused: 1 x sundae.price for fallback\n\
+        2 of 4 right, 1 wrong, 1 declined\n";
+    assert_eq!(printed, expected);
+    let report: Json =
+        serde_json::from_str(&succeed(folder.path(), &["report", "--json"])).unwrap();
+    assert_eq!(report["failures"]["wrong_judgment"], 1);
+    assert!(
+        fail(folder.path(), &["eval", "cases.jsonl", "--min-right", "51"]).contains("under 51%")
+    );
+    assert!(fail(folder.path(), &["eval", "cases.jsonl", "--max-wrong", "0"]).contains("over 0%"));
+}
+
+#[test]
+fn eval_lists_the_cases_on_which_two_stores_differ() {
+    let other = STORE.replace("sundae", "yacht");
+    let files =
+        [("store/cinema.toml", STORE), ("next/cinema.toml", &other), ("cases.jsonl", CASES)];
+    let arguments = ["eval", "cases.jsonl", "--against-store", "next", "--trials", "2"];
+    let printed = succeed(project(&files).path(), &arguments);
+    assert!(
+        printed
+            .contains("line 4: \"how much is a yacht\" gave fallback; the other gave yacht.price"),
+        "{printed}"
+    );
+    assert!(
+        printed.ends_with(
+            "4 of 8 right, 2 wrong, 2 declined\nthe other: 2 of 8 right, 4 wrong, 2 declined\n"
+        ),
+        "{printed}"
+    );
+}
+
+#[test]
+fn check_warns_of_likeness_and_fails_on_a_broken_contract() {
+    let alike = "items = { a.name = 'flour mill', b.name = 'flower mill' }";
+    assert!(
+        succeed(project(&[("store/a.toml", alike)]).path(), &["check"])
+            .starts_with("warning: \"flour mill\"")
+    );
+    let same = "lines = { guide.say = 'No.', fallback.say = 'No.' }";
+    assert!(fail(project(&[("store/a.toml", same)]).path(), &["check"]).contains("guide-apart"));
+}

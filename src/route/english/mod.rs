@@ -27,11 +27,15 @@ pub enum Role {
     Negation,
     And,
     With,
+    Addition,
     Aside,
+    Condition,
     Speaker,
+    Possessive,
     Question,
     Circumstance,
     Auxiliary,
+    Request,
     Definite,
     Indefinite,
     Pronoun,
@@ -65,7 +69,16 @@ impl Role {
             self,
             Self::Under | Self::Over | Self::AtMost | Self::AtLeast | Self::Lowest | Self::Highest
         );
-        !compares && !matches!(self, Self::Circumstance | Self::Any | Self::Common | Self::Refusal)
+        !compares
+            && !matches!(
+                self,
+                Self::Circumstance
+                    | Self::Any
+                    | Self::Common
+                    | Self::Refusal
+                    | Self::Request
+                    | Self::Addition
+            )
     }
 
     pub fn is_article(self) -> bool {

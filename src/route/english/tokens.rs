@@ -88,7 +88,7 @@ fn meant(written: &str) -> Vec<String> {
     words(written).into_iter().flat_map(expand).collect()
 }
 
-/// Whether two words are one number. "Twenty four" is, and "the twelve one" holds two.
+/// Whether two words are one number. "Twenty four" is, and "two twenty ounce cups" holds two.
 fn continues_number(last: &Token, next: &Token) -> bool {
     let is_scale = |key: &str| key.ends_with("hundred") || key.ends_with("thousand");
     let joins = last.bytes == next.bytes

@@ -1,4 +1,4 @@
-//! Common kinds of field and of safety line, with many ways to ask about each.
+//! Common kinds of field and of line, with many ways to ask about each.
 
 use std::sync::LazyLock;
 
@@ -18,6 +18,7 @@ pub struct Topics {
     pub varieties: String,
     pub fields: Vec<Topic>,
     pub safety: Vec<Topic>,
+    pub lines: Vec<Topic>,
     pub unknown: Topic,
 }
 
@@ -71,6 +72,6 @@ impl Topic {
 
     /// Its pattern, over the words of [`words`] with spaces between them.
     pub fn rule(&self) -> Regex {
-        Regex::new(&format!("(?-u){}", self.rules)).expect("the topics' rules are valid")
+        Regex::new(&format!("(?-u){}", self.rules)).expect("the topic has a valid rule")
     }
 }

@@ -31,6 +31,11 @@ pub enum CueKind {
 
 impl Cue {
     pub const UNKNOWN: Self = Self { field: None, kind: CueKind::Name };
+
+    /// Whether it asks for a price or another number.
+    pub fn is_amount(self, store: &Store) -> bool {
+        self.field.is_some_and(|field| matches!(store[field].kind, Kind::Money | Kind::Number))
+    }
 }
 
 /// The items that have this value of a choice or a list.
@@ -81,20 +86,25 @@ pub(super) fn of(
         usage.get(key).into_iter().flatten().any(|user| matches!(user, Target::Field(_)))
     };
     for phrase in unknown.into_iter().filter(|phrase| !keys(phrase).iter().all(is_for_a_field)) {
-        cues.insert(phrase, Cue::UNKNOWN);
+        let kind = if opens_question(&keys(phrase)) { CueKind::Opening } else { CueKind::Name };
+        cues.insert(phrase, Cue { field: None, kind });
     }
     (cues, groups)
 }
 
 fn kind(store: &Store, field: FieldIx, phrase: &str) -> CueKind {
     let phrase = keys(phrase);
-    if matches!(ROLES.longest(&phrase), Some((_, Role::Question | Role::Circumstance))) {
+    if opens_question(&phrase) {
         CueKind::Opening
     } else if store[field].kind == Kind::List && phrase != keys(&store[field].label()) {
         CueKind::Entry
     } else {
         CueKind::Name
     }
+}
+
+fn opens_question(phrase: &[String]) -> bool {
+    matches!(ROLES.longest(phrase), Some((_, Role::Question | Role::Circumstance)))
 }
 
 /// Everything that a list field holds for some item, in the store's order.

@@ -4,11 +4,15 @@ use std::ops::Range;
 
 use super::{Reading, Word};
 use crate::route::english::{Gap, Role, Sound};
+use crate::spoken;
 
 /// A name may come apart into this many words: "cap a chino".
 const MOST_PIECES: usize = 3;
 /// A match this far past its allowance is worth asking about, and not worth acting on.
 const DOUBT: f32 = 0.25;
+
+/// Closer than this, two words are told apart only by their spelling.
+const SAME_SOUND: f32 = 0.28;
 
 struct Respelling {
     span: Range<usize>,
@@ -49,11 +53,31 @@ impl Reading<'_> {
         }
     }
 
+    /// Some of the words, with one that sounds just like a line's topic put right: "why fi".
+    pub fn with_topics_mended(&self, span: &Range<usize>) -> Option<String> {
+        let runs = span.clone().flat_map(|start| [start..start + 1, start..start + 2]);
+        let (run, topic) = runs.filter(|run| run.end <= span.end).find_map(|run| {
+            let heard = spoken::words(self.written(&run));
+            let is_odd = self.words[run.clone()].iter().any(|word| self.is_strange(word))
+                || heard.concat() != self.words[run.start].key && run.len() == 1;
+            let sound = Sound::of(heard.iter().map(String::as_str));
+            let (topic, _) = self.index.topics.iter().find(|(topic, other)| {
+                is_odd && !heard.contains(topic) && sound.distance(other) < SAME_SOUND
+            })?;
+            Some((run, topic))
+        })?;
+        Some(format!(
+            "{} {topic} {}",
+            self.written(&(span.start..run.start)),
+            self.written(&(run.end..span.end))
+        ))
+    }
+
     /// Whether nothing that the author or English supplies accounts for the word.
     fn is_strange(&self, word: &Word) -> bool {
-        word.is_content()
-            && !self.index.catalog.knows(&word.key)
-            && self.index.users(&word.key).is_empty()
+        let is_known =
+            self.index.catalog.knows(&word.key) || self.index.catalog.names_variant(&word.key);
+        word.is_content() && !is_known && self.index.users(&word.key).is_empty()
     }
 
     /// Parts "coldbrew" into two words of one name.
@@ -62,7 +86,7 @@ impl Reading<'_> {
         if !self.is_strange(word) {
             return;
         }
-        let mut halves = (2..word.key.len().saturating_sub(2))
+        let mut halves = (2..word.key.len().saturating_sub(1))
             .filter_map(|middle| word.key.split_at_checked(middle));
         if let Some(halves) =
             halves.find(|&(a, b)| !self.index.catalog.with_all(&[a, b]).is_empty())
@@ -76,8 +100,7 @@ impl Reading<'_> {
         let catalog = &self.index.catalog;
         let heard = &self.words[span.clone()];
         let is_whole = heard.iter().skip(1).all(|word| word.gap == Gap::None);
-        let is_loose =
-            |word: &Word| word.role.is_none_or(Role::may_name) && !catalog.names_variant(&word.key);
+        let is_loose = |word: &Word| word.role.is_none_or(Role::may_name);
         if !is_whole
             || !heard.iter().any(is_loose)
             || heard.iter().any(|word| word.is_number || word.cue.is_some())
@@ -88,10 +111,23 @@ impl Reading<'_> {
         let beside = [span.start.wrapping_sub(1), span.end].map(|at| self.words.get(at));
         let beside: Vec<&str> =
             beside.into_iter().flatten().filter(|w| w.role.is_none()).map(|w| &*w.key).collect();
-        let sound = Sound::of(heard.iter().map(|word| &*word.key));
+        // What looked like a plural may be the end of the name: "orange jews".
+        let written = spoken::words(self.written(&span));
+        let sounds = [
+            Sound::of(heard.iter().map(|word| &*word.key)),
+            Sound::of(written.iter().map(String::as_str)),
+        ];
+        let candidates = sounds.iter().take(
+            1 + usize::from(
+                written.last() != heard.last().map(|word| &word.key)
+                    && written.len() == heard.len(),
+            ),
+        );
+        let candidates = candidates
+            .flat_map(|sound| catalog.sounding_like(sound).iter().map(move |like| (sound, like)));
 
         let mut best: Option<Respelling> = None;
-        for (key, other) in catalog.sounding_like(&sound) {
+        for (sound, (key, other)) in candidates {
             let distance = sound.distance(other);
             if distance > 1.5 || heard.iter().any(|word| *word.key == **key) {
                 continue;
@@ -100,10 +136,13 @@ impl Reading<'_> {
                 .iter()
                 .any(|&next| next != &**key && !catalog.with_all(&[key, next]).is_empty());
             let excess = match heard {
-                _ if is_strange => distance - allowance(other.len(), in_company),
+                _ if is_strange => {
+                    distance
+                        - allowance(other.len(), in_company || heard.len() > 1 && other.len() > 3)
+                }
                 // A word that the store uses is only bent to finish a name, or joined as it stands.
                 [word] if in_company && !catalog.knows(&word.key) => distance - allowance(0, true),
-                [_, _, ..] if other.len() > 4 && distance < 0.15 => -0.01,
+                [_, _, ..] if other.len() > 4 && distance < SAME_SOUND / 2.0 => -0.01,
                 _ => continue,
             };
             let doubt = if is_strange && (in_company || other.len() > 3) { DOUBT } else { 0.0 };

@@ -1,24 +1,28 @@
 //! From the user's words to the questions in them, by grammar and the store's vocabulary alone.
 //!
 //! The words are tagged, misheard names are mended ([`hearing`]), the phrases that name items are
-//! found ([`things`]), and the clauses are folded into questions ([`questions`]).
+//! found ([`things`]), the words are cut into [`clauses`], each is read as a [`question`], and
+//! corrections and remarks are folded in ([`folding`]).
 
+mod clauses;
+mod folding;
 mod hearing;
-mod questions;
+mod question;
 mod search;
+mod shapes;
 mod things;
 
 use std::ops::Range;
 
 pub use hearing::allowance;
-pub use questions::{Hint, Question};
+pub use question::{Form, Hint, Question};
 pub use search::Search;
 pub use things::{Fit, Thing};
 
 use super::Context;
 use super::english::{Gap, ROLES, Role, tokens};
 use super::index::{Cue, Index};
-use super::selector::MASK;
+
 use crate::store::Store;
 
 /// One word, and what is known of it.
@@ -42,12 +46,26 @@ impl Word {
         self.role.is_none() && self.cue.is_none()
     }
 
+    /// Whether a rule may pass over it and still claim to explain the utterance.
+    fn is_empty(&self) -> bool {
+        self.role.is_some_and(Role::is_empty)
+    }
+
     fn is(&self, role: Role) -> bool {
         self.role == Some(role)
     }
 
+    fn is_any(&self, roles: &[Role]) -> bool {
+        roles.iter().any(|&role| self.is(role))
+    }
+
     fn is_article(&self) -> bool {
         self.role.is_some_and(Role::is_article)
+    }
+
+    /// Whether it is a verb that can open a question.
+    fn is_verb(&self) -> bool {
+        self.is_any(&[Role::Auxiliary, Role::Have, Role::Request])
     }
 }
 
@@ -92,30 +110,32 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The same, with one neutral word for each of these things, so that only the question is left.
-    pub fn masked(&self, span: &Range<usize>, things: &[Range<usize>]) -> String {
-        let (mut masked, mut start) = (String::new(), span.start);
-        for thing in things.iter().filter(|thing| span.contains(&thing.start)) {
-            masked =
-                format!("{masked}{} {MASK} ", self.written(&(start.min(thing.start)..thing.start)));
-            start = thing.end.min(span.end);
-        }
-        masked + self.written(&(start..span.end))
+    pub fn has_article(&self, span: &Range<usize>) -> bool {
+        self.words[span.clone()].iter().any(Word::is_article)
     }
 
-    /// Whether every word is a name, a cue, a variant or one that a rule may pass over.
-    pub fn is_plain(&self) -> bool {
-        self.words.iter().enumerate().all(|(at, word)| {
-            let is_known = word.cue.is_some() || self.index.catalog.names_variant(&word.key);
-            is_known || word.role.is_some_and(Role::is_empty) || self.thing_at(at).is_some()
-        })
+    pub fn follows_article(&self, at: usize) -> bool {
+        self.before(at).is_some_and(Word::is_article)
     }
 
-    /// Whether every word outside these bytes of the text is one that a rule may pass over.
-    pub fn is_explained_by(&self, bytes: &Range<usize>) -> bool {
-        let overlaps = |word: &Word| word.bytes.start < bytes.end && bytes.start < word.bytes.end;
-        let is_frame = |word: &Word| word.key == "where" || word.role.is_some_and(Role::is_empty);
-        self.words.iter().all(|word| overlaps(word) || is_frame(word))
+    /// Whether the word here stands in for a name, as in "the large one".
+    fn precedes_one(&self, at: usize) -> bool {
+        self.words.get(at).is_some_and(|word| ["one", "size", "version"].contains(&&*word.key))
+    }
+
+    /// The word before a place, in the same sentence.
+    fn before(&self, at: usize) -> Option<&Word> {
+        self.words[..at]
+            .last()
+            .filter(|_| self.words.get(at).is_none_or(|word| word.gap != Gap::Stop))
+    }
+
+    fn thing_at(&self, at: usize) -> Option<&Thing> {
+        self.things.iter().find(|thing| thing.span.contains(&at))
+    }
+
+    fn things_in(&self, span: &Range<usize>) -> impl Iterator<Item = &Thing> + Clone {
+        self.things.iter().filter(|thing| span.contains(&thing.span.start))
     }
 }
 

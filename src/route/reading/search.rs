@@ -9,7 +9,7 @@ use super::{Fit, Reading, Word};
 use crate::contract::{Comparison, Filter, Ranking};
 use crate::route::english::{Role, TOPICS, keys, listed};
 use crate::route::index::CueKind;
-use crate::spoken::{Kind, Value};
+use crate::spoken::{self, Kind, Value};
 use crate::store::{FieldIx, ItemIx};
 
 #[derive(Clone, Debug, Default)]
@@ -32,7 +32,8 @@ impl Reading<'_> {
             return None;
         }
         let ranking = self.take_ranking(&mut left);
-        let filters = self.take_qualities(&mut left);
+        let mut filters = Vec::from_iter(self.take_limit(span, &mut left));
+        filters.extend(self.take_qualities(&mut left));
         let has_terms = ranking.is_some() || !filters.is_empty();
 
         let is_ranked_by = |word: &Word| {
@@ -41,8 +42,11 @@ impl Reading<'_> {
             })
         };
         let is_spent = |word: &Word| {
-            word.role
-                .is_some_and(|role| role.is_empty() && role != Role::Negation || role.may_name())
+            word.role.is_some_and(|role| {
+                role.is_empty() && role != Role::Negation
+                    || role.may_name()
+                    || role == Role::Request
+            })
         };
         left.retain(|word| !is_ranked_by(word) && (word.cue.is_some() || !is_spent(word)));
         let among = if left.is_empty() { None } else { Some(self.group(&left)?) };
@@ -57,18 +61,9 @@ impl Reading<'_> {
         nouns.last().and_then(|_| self.group(&nouns))
     }
 
-    /// Whether it asks for an item's variants: "what sizes".
-    pub fn asks_for_variants(&self, span: &Range<usize>) -> bool {
-        let is_variety =
-            |word: &Word| listed(&TOPICS.varieties).any(|variety| keys(variety) == [&*word.key]);
-        self.words[span.clone()]
-            .windows(2)
-            .any(|pair| pair[0].is(Role::Question) && is_variety(&pair[1]))
-    }
-
     fn asks_what_there_is(&self, span: &Range<usize>, has_terms: bool) -> bool {
         let words = &self.words[span.clone()];
-        let mut things = self.things.iter().filter(|thing| span.contains(&thing.span.start));
+        let mut things = self.things_in(span);
         let is_definite = |at: usize| matches!(&self.words[..at], [.., of, the] if the.is(Role::Definite) && of.key != "of");
         if things.clone().any(|thing| is_definite(thing.span.start)) {
             return false;
@@ -87,9 +82,7 @@ impl Reading<'_> {
 
     /// The field of a cue that has amounts.
     fn amount_field(&self, word: &Word) -> Option<FieldIx> {
-        word.cue?
-            .field
-            .filter(|&field| matches!(self.store[field].kind, Kind::Money | Kind::Number))
+        word.cue.filter(|cue| cue.is_amount(self.store))?.field
     }
 
     fn take_ranking(&self, left: &mut Vec<&Word>) -> Option<Ranking> {
@@ -107,6 +100,49 @@ impl Reading<'_> {
         } else {
             Ranking::Highest(field)
         })
+    }
+
+    fn take_limit(&self, span: &Range<usize>, left: &mut Vec<&Word>) -> Option<Filter> {
+        let comparison = |word: &Word| match word.role? {
+            Role::Under => Some(Comparison::Under),
+            Role::Over => Some(Comparison::Over),
+            Role::AtMost => Some(Comparison::AtMost),
+            Role::AtLeast => Some(Comparison::AtLeast),
+            _ => None,
+        };
+        let number = left
+            .iter()
+            .position(|word| word.is_number && word.key != "one")
+            .or_else(|| left.iter().rposition(|word| word.is_number))?;
+        let offset = self.words[span.start].bytes.start;
+        let at = left[number].bytes.start - offset;
+        let figure =
+            spoken::read(self.written(span)).into_iter().find(|figure| figure.span.end > at)?;
+        let in_its_unit = self.store.field_ixs().find(|&field| {
+            self.store[field].unit.as_ref().is_some_and(|unit| figure.is_in(unit) == Some(true))
+        });
+        let cued =
+            left[number..].iter().chain(&left[..number]).find_map(|word| self.amount_field(word));
+        let field = in_its_unit.or(cued).or_else(|| TOPICS.field("price", self.store))?;
+        let mut values =
+            figure.readings.iter().filter_map(|reading| match (reading, self.store[field].kind) {
+                (&spoken::Reading::Money(amount), Kind::Money) => Some(Value::Money(amount)),
+                (&spoken::Reading::Number(amount), Kind::Number) => Some(Value::Number(amount)),
+                _ => None,
+            });
+        let value = values.find(|value| figure.is(value, self.store.style(field)))?;
+        // "What can I get for five dollars" names a budget.
+        let is_budget = number > 0 && left[number - 1].key == "for" && figure.currency.is_some();
+        let comparison_said = left
+            .iter()
+            .find_map(|word| comparison(word))
+            .or(is_budget.then_some(Comparison::AtMost))?;
+        left.retain(|word| {
+            let is_in_figure = word.bytes.start - offset < figure.span.end
+                && figure.span.start < word.bytes.end - offset;
+            !is_in_figure && comparison(word).is_none() && self.amount_field(word) != Some(field)
+        });
+        Some(Filter { field, comparison: comparison_said, value })
     }
 
     /// Flags, and what a list holds. What a list lacks is never inferred, so it is never taken.

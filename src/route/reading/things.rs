@@ -86,11 +86,12 @@ impl Reading<'_> {
         self.things.sort_by_key(|thing| thing.span.start);
     }
 
-    /// A common word is a name only after an article, and "I walk" or "to wrap" is a verb.
+    /// A common word is a name only after an article, and in "can I walk" it is a verb.
     fn may_start(&self, span: &Range<usize>, is_whole: bool) -> bool {
         let words = &self.words[span.clone()];
-        let is_verb =
-            self.before(span.start).is_some_and(|word| ["i", "we", "to"].contains(&&*word.key));
+        let is_verb = self
+            .before(span.start)
+            .is_some_and(|word| word.is_any(&[Role::Speaker, Role::Request]));
         if words.iter().all(|word| word.role.is_some()) {
             let is_noun = is_whole || !self.index.catalog.kinds_of(&words[0].key).is_empty();
             return words.len() > 1 && is_whole || is_noun && self.follows_article(span.start);
@@ -98,23 +99,9 @@ impl Reading<'_> {
         is_whole || !is_verb
     }
 
-    fn before(&self, at: usize) -> Option<&Word> {
-        self.words[..at]
-            .last()
-            .filter(|_| self.words.get(at).is_none_or(|word| word.gap != Gap::Stop))
-    }
-
-    fn follows_article(&self, at: usize) -> bool {
-        self.before(at).is_some_and(Word::is_article)
-    }
-
     /// The word at a place, unless it is past the end or in a thing already.
     fn free(&self, at: usize) -> Option<&Word> {
         self.words.get(at).filter(|_| self.thing_at(at).is_none())
-    }
-
-    pub(super) fn thing_at(&self, at: usize) -> Option<&Thing> {
-        self.things.iter().find(|thing| thing.span.contains(&at))
     }
 
     fn grow(&mut self, span: Range<usize>, items: &[ItemIx], is_whole: bool) {

@@ -24,15 +24,30 @@ impl Target {
     }
 }
 
+/// Where an example comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// One of the author's questions, which outrank all others.
+    Ask,
+    /// An author's line's ID, or its words.
+    Line,
+    BuiltIn,
+    /// The common topic in this place, which one of the author's lines may adopt.
+    Topic(usize),
+}
+
 #[derive(Clone, Debug)]
 pub struct Example {
     /// In the form that [`plain`] gives.
     pub text: String,
     pub target: Target,
-    /// It is the author's, and so outranks any built-in example.
-    pub authored: bool,
-    /// It is a question, and not a line's ID or its words.
-    pub is_ask: bool,
+    pub source: Source,
+}
+
+impl Example {
+    pub fn is_authored(&self) -> bool {
+        matches!(self.source, Source::Ask | Source::Line)
+    }
 }
 
 /// A text as the selector reads it: lower case, with no punctuation but apostrophes.
@@ -46,13 +61,8 @@ pub fn plain(text: &str) -> String {
 /// Every example for a store. Where two have the same words, the first is the one to follow.
 pub fn examples(store: &Store) -> Vec<Example> {
     let mut examples = Vec::new();
-    let mut add = |texts: &[String], target, authored, is_ask| {
-        examples.extend(texts.iter().map(|text| Example {
-            text: plain(text),
-            target,
-            authored,
-            is_ask,
-        }));
+    let mut add = |texts: &[String], target, source| {
+        examples.extend(texts.iter().map(|text| Example { text: plain(text), target, source }));
     };
     let lines = || {
         store
@@ -62,34 +72,40 @@ pub fn examples(store: &Store) -> Vec<Example> {
             .map(|(line, standing)| (Target::Line(LineIx::new(line)), standing))
     };
     for (target, standing) in lines().filter(|(_, standing)| standing.line.is_safety()) {
-        add(&standing.asks, target, true, true);
+        add(&standing.asks, target, Source::Ask);
     }
-    add(&store.off_limits().asks, Target::OffLimits, true, true);
+    add(&store.off_limits().asks, Target::OffLimits, Source::Ask);
     for (target, standing) in lines().filter(|(_, standing)| !standing.line.is_safety()) {
-        add(&standing.asks, target, true, true);
+        add(&standing.asks, target, Source::Ask);
     }
     for field in store.field_ixs() {
-        add(&store[field].asks, Target::Field(field), true, true);
+        add(&store[field].asks, Target::Field(field), Source::Ask);
     }
     for (target, standing) in lines() {
-        add(&standing.built_in_asks, target, false, true);
+        add(&standing.built_in_asks, target, Source::BuiltIn);
         if !standing.built_in {
             add(
                 &[standing.line.id().to_string(), standing.line.shown().into()],
                 target,
-                true,
-                false,
+                Source::Line,
             );
         }
     }
     for topic in &TOPICS.safety {
-        add(&topic.asks, topic.line(store).map_or(Target::Unknown, Target::Line), false, true);
+        add(&topic.asks, topic.line(store).map_or(Target::Unknown, Target::Line), Source::BuiltIn);
     }
     // A store without items is asked nothing about them.
     for topic in TOPICS.fields.iter().filter(|_| !store.items().is_empty()) {
-        add(&topic.asks, topic.field(store).map_or(Target::Unknown, Target::Field), false, true);
+        add(
+            &topic.asks,
+            topic.field(store).map_or(Target::Unknown, Target::Field),
+            Source::BuiltIn,
+        );
     }
-    add(&TOPICS.unknown.asks, Target::Unknown, false, true);
+    for (place, topic) in TOPICS.lines.iter().enumerate() {
+        add(&topic.asks, Target::Unknown, Source::Topic(place));
+    }
+    add(&TOPICS.unknown.asks, Target::Unknown, Source::BuiltIn);
     examples.retain(|example| !example.text.is_empty());
     examples
 }
@@ -98,10 +114,10 @@ pub fn examples(store: &Store) -> Vec<Example> {
 pub struct Exact(HashMap<String, Target>);
 
 impl Exact {
-    pub fn new(examples: &[Example]) -> Self {
+    pub fn new<'a>(examples: impl Iterator<Item = &'a Example>) -> Self {
         let mut targets = HashMap::default();
         let forms: Vec<_> =
-            examples.iter().map(|example| (forms(&example.text), example.target)).collect();
+            examples.map(|example| (forms(&example.text), example.target)).collect();
         for form in 0..2 {
             for (forms, target) in &forms {
                 targets.entry(forms[form].clone()).or_insert(*target);

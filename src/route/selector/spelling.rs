@@ -18,8 +18,8 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    pub fn new<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
-        let features: Vec<_> = texts.map(features).collect();
+    pub fn new(texts: &[&str]) -> Self {
+        let features: Vec<_> = texts.iter().copied().map(features).collect();
         let mut counts = vec![0_u32; SLOTS];
         features.iter().flatten().flatten().for_each(|&slot| counts[slot as usize] += 1);
         let rarity = |count: u32| ((1 + features.len()) as f32 / (1 + count) as f32).ln() + 1.0;
@@ -62,16 +62,16 @@ pub struct Comparer<'a> {
 
 impl Comparer<'_> {
     /// A vector's cosine with each of some examples.
-    pub fn cosines(&mut self, vector: &Sparse, examples: impl Iterator<Item = usize>) -> Vec<f32> {
+    pub fn cosines(&mut self, vector: &Sparse, examples: &[usize]) -> Vec<f32> {
         vector.iter().for_each(|&(slot, weight)| self.dense[slot as usize] += weight);
-        let dot = |example| {
+        let dot = |&example: &usize| {
             self.spelling
                 .example(example)
                 .iter()
                 .map(|&(slot, weight)| weight * self.dense[slot as usize])
                 .sum()
         };
-        let cosines = examples.map(dot).collect();
+        let cosines = examples.iter().map(dot).collect();
         vector.iter().for_each(|&(slot, _)| self.dense[slot as usize] = 0.0);
         cosines
     }

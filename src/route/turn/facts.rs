@@ -1,17 +1,16 @@
 //! Works out what is asked about an item.
 
-use super::Turn;
-use super::lines::SURE;
+use super::{Step, Turn};
 use crate::route::english::{Role, TOPICS, keys};
 use crate::route::index::CueKind;
-use crate::route::reading::{Fit, Question, Thing};
+use crate::route::reading::{Fit, Form, Question, Thing};
 use crate::route::reply::Intent;
-use crate::route::selector::{MASK, Scores, Target};
+use crate::route::selector::{CERTAIN, LIKELY, SURE, Scores, Target};
 use crate::spoken::{Kind, Value};
 use crate::store::{FieldIx, ItemIx, LineIx, Subject};
 
-/// The confidence that a field needs when every word of the question is a familiar one.
-const FAMILIAR: f32 = 0.5;
+/// A cue gives way to the selector's winner only if its field has less than this share of the winner's score.
+const OVERRULED: f32 = 0.4;
 
 /// What a question wants of its things.
 enum Aim {
@@ -27,54 +26,59 @@ enum Aim {
 }
 
 impl Turn<'_> {
-    /// Answers a question about its things. The inner `None` is that their facts do not answer it.
+    /// Answers a question about its things, if their facts can.
     pub(super) fn about_things(
         &self,
         question: &Question,
         things: &[Thing],
         fields: &mut Vec<FieldIx>,
-    ) -> Option<Option<Vec<Intent>>> {
+    ) -> Step<Option<Vec<Intent>>> {
         let aim = self.aim(question, things, fields)?;
         match &aim {
-            Aim::Line(line) => return Some(Some(vec![Intent::Line(*line)])),
+            Aim::Line(line) => return Ok(Some(vec![Intent::Line(*line)])),
+            Aim::Unknown => return Ok(None),
             Aim::Fields(asked) => fields.clone_from(asked),
             _ => {}
         }
         let intents: Vec<_> =
             things.iter().map(|thing| self.intent(question, thing, &aim)).collect();
-        let is_answered = intents.iter().any(Option::is_some);
         let or_decline =
             |intent: Option<Intent>| intent.unwrap_or_else(|| self.decline(question, things));
-        Some(is_answered.then(|| intents.into_iter().map(or_decline).collect()))
+        Ok(intents
+            .iter()
+            .any(Option::is_some)
+            .then(|| intents.into_iter().map(or_decline).collect()))
     }
 
     fn intent(&self, question: &Question, thing: &Thing, aim: &Aim) -> Option<Intent> {
         let store = self.store;
-        if thing.fit == Fit::Lacking || matches!(aim, Aim::Unknown) {
-            return None;
-        }
-        let mut groups = self.subjects(thing, &question.hints);
-        let has = |subjects: &[Subject], field| {
-            subjects.iter().any(|&subject| !store.facts_about(subject, field).is_empty())
+        let mut candidates = self.subjects(thing, &question.hints);
+        let is_sure = thing.fit == Fit::Named && candidates.len() == 1;
+        let fields = match aim {
+            Aim::Fields(fields) => fields.clone(),
+            Aim::Stocked => Vec::from_iter(TOPICS.field("stock", store)),
+            _ => Vec::new(),
         };
-        let stock = TOPICS.field("stock", store).filter(|_| matches!(aim, Aim::Stocked));
-        let is_sure = thing.fit == Fit::Named && groups.len() == 1;
-        let fields =
-            if let Aim::Fields(fields) = aim { fields.clone() } else { Vec::from_iter(stock) };
+        let has_facts = |subjects: &Vec<Subject>| {
+            subjects.iter().any(|&subject| {
+                fields.iter().any(|&field| !store.facts_about(subject, field).is_empty())
+            })
+        };
         if let Aim::Fields(_) = aim {
-            groups.retain(|subjects| fields.iter().any(|&field| has(subjects, field)));
+            candidates.retain(has_facts);
         }
-        let subjects = groups.first()?.clone();
+        let subjects = candidates.first()?.clone();
         if !is_sure {
             let choice = |subjects: &Vec<Subject>| {
                 if let [only] = subjects[..] { only } else { subjects[0].item.into() }
             };
-            return Some(Intent::Which { choices: groups.iter().map(choice).collect(), fields });
+            return Some(Intent::Which {
+                choices: candidates.iter().map(choice).collect(),
+                fields,
+            });
         }
         Some(match aim {
-            Aim::Stocked if stock.is_none_or(|stock| !has(&subjects, stock)) => {
-                Intent::Have(subjects)
-            }
+            Aim::Stocked if !has_facts(&subjects) => Intent::Have(subjects),
             Aim::Variants if store[subjects[0].item].variants.is_empty() => return None,
             Aim::Variants => Intent::Variants(store.variants(subjects[0].item).collect()),
             Aim::Open => Intent::WhatAbout(subjects[0]),
@@ -82,35 +86,38 @@ impl Turn<'_> {
         })
     }
 
-    fn aim(&self, question: &Question, things: &[Thing], earlier: &[FieldIx]) -> Option<Aim> {
+    fn aim(&self, question: &Question, things: &[Thing], earlier: &[FieldIx]) -> Step<Aim> {
         let reading = &self.reading;
-        let masked = self.masked_core(question);
-        if let Some(Target::Field(field)) = self.router.selector.exact(&masked) {
-            return Some(Aim::Fields(vec![field]));
-        }
-        if question.cues.is_empty() && reading.asks_for_variants(&question.core) {
-            return Some(Aim::Variants);
-        }
-        if self.is_elliptical(question) {
-            let continues = !earlier.is_empty() && !question.is_remark;
-            return Some(if continues { Aim::Fields(earlier.to_vec()) } else { Aim::Open });
-        }
-        if question.cues.iter().any(|cue| cue.field.is_none()) {
-            return Some(Aim::Unknown);
-        }
-        match self.cued(question) {
-            Some(fields) if question.rest.is_empty() => return Some(Aim::Fields(fields)),
-            None if question.rest.is_empty() && reading.has(&question.core, Role::Have) => {
-                return Some(Aim::Stocked);
+        let cued = self.cued(question);
+        Ok(if let Some(field) = self.asked_word_for_word(question) {
+            Aim::Fields(vec![field])
+        } else if question.cues.iter().any(|cue| cue.field.is_none()) {
+            Aim::Unknown
+        } else if let Some(fields) = cued.filter(|_| question.rest.is_empty()) {
+            Aim::Fields(fields)
+        } else if !question.cues.is_empty() {
+            self.aim_among_cues(question, &*self.score(&reading.masked_core(question))?)
+        } else if reading.asks_for_variants(&question.core) {
+            Aim::Variants
+        } else if self.is_elliptical(question) {
+            if earlier.is_empty() || question.form == Form::Remark {
+                Aim::Open
+            } else {
+                Aim::Fields(earlier.to_vec())
             }
-            _ => {}
-        }
-        let scores = self.score(&masked)?;
-        Some(if question.cues.is_empty() {
-            self.aim_by_scores(question, things, &scores)
+        } else if question.rest.is_empty() && reading.has(&question.core, Role::Have) {
+            Aim::Stocked
         } else {
-            self.aim_among_cues(question, &scores)
+            self.aim_by_scores(question, things, &*self.score(&reading.masked_core(question))?)
         })
+    }
+
+    /// The field that has this very question among its asks.
+    pub(super) fn asked_word_for_word(&self, question: &Question) -> Option<FieldIx> {
+        match self.router.selector.exact(&self.reading.masked_core(question))? {
+            Target::Field(field) => Some(field),
+            _ => None,
+        }
     }
 
     /// The fields that a question's cues point at, if they leave no doubt.
@@ -128,45 +135,57 @@ impl Turn<'_> {
         let cued = question.cues.iter().filter_map(|cue| cue.field);
         let best =
             cued.max_by(|a, b| score(a).total_cmp(&score(b))).expect("the question has cues");
-        let is_weak = question.cues.iter().all(|cue| cue.kind == CueKind::Entry);
-        let rival = scores
-            .winner(if is_weak { 1.0 } else { SURE })
-            .filter(|&rival| score(&best) < 0.4 * scores.of(rival));
-        match rival {
+        let are_all = |kind| question.cues.iter().all(|cue| cue.kind == kind);
+        // "Soy" is an allergen, and also just a milk.
+        let is_weak = are_all(CueKind::Entry);
+        let rival = scores.winner(if is_weak { 1.0 } else { SURE });
+        match rival.filter(|&rival| score(&best) < OVERRULED * scores.of(rival)) {
             Some(Target::Line(line)) if !self.store[line].built_in => Aim::Line(line),
             Some(Target::Field(field)) if is_weak => Aim::Fields(vec![field]),
-            Some(Target::Unknown | Target::OffLimits) if !is_weak => Aim::Unknown,
+            Some(Target::Unknown | Target::OffLimits) if are_all(CueKind::Opening) => Aim::Unknown,
             _ => Aim::Fields(self.cued(question).unwrap_or_else(|| vec![best])),
         }
     }
 
     fn aim_by_scores(&self, question: &Question, things: &[Thing], scores: &Scores) -> Aim {
-        let nouns = self.nouns(question);
-        if let Some(Target::Line(line)) = scores.winner(1.0).filter(|_| !nouns.is_empty())
+        let nouns = self.reading.nouns(question);
+        if let Some(Target::Line(line)) = scores.winner(1.0)
             && !self.store[line].built_in
+            && !nouns.is_empty()
         {
             return Aim::Line(line);
         }
         // "Does it come with icing" is answered by the text that speaks of icing.
-        if let Some(field) = things
-            .iter()
-            .find_map(|thing| self.field_that_says(thing.items[0], &nouns))
-            .filter(|_| question.asks)
-        {
+        let telling = things.iter().find_map(|thing| self.field_that_says(thing.items[0], &nouns));
+        let describing = || {
+            TOPICS
+                .field("description", self.store)
+                .filter(|_| self.reading.asks_what_is_in(question))
+        };
+        if let Some(field) = telling.filter(|_| question.form == Form::Asking).or_else(describing) {
             return Aim::Fields(vec![field]);
         }
-        match scores.winner(FAMILIAR) {
-            Some(winner @ Target::Field(field)) => {
-                let is_familiar =
-                    nouns.iter().all(|noun| self.router.index.users(noun).contains(&winner));
-                let demand = if self.store[field].kind == Kind::Text { 1.0 } else { SURE };
-                if is_familiar || scores.confidence() >= demand {
-                    Aim::Fields(vec![field])
-                } else {
-                    Aim::Unknown
-                }
+        if let Some(winner @ Target::Field(field)) = scores.winner(LIKELY) {
+            // A word that the field's asks never use may be the whole point: "is it halal".
+            let is_familiar =
+                nouns.iter().all(|noun| self.router.index.users(noun).contains(&winner));
+            // Nobody names a size to hear a text that all sizes share.
+            let is_sized = things.iter().any(|thing| !thing.variant.is_empty());
+            let demand = if is_sized && self.store[field].kind == Kind::Text {
+                CERTAIN
+            } else if is_familiar && scores.by_meaning {
+                LIKELY
+            } else {
+                1.0
+            };
+            if scores.confidence() >= demand {
+                return Aim::Fields(vec![field]);
             }
-            _ => Aim::Unknown,
+        }
+        if nouns.is_empty() && self.reading.has(&question.core, Role::Have) {
+            Aim::Stocked
+        } else {
+            Aim::Unknown
         }
     }
 
@@ -180,17 +199,5 @@ impl Turn<'_> {
                 _ => false,
             }
         })
-    }
-
-    /// The asking clause with its subject masked, whether that is a name, a pronoun or left out.
-    pub(super) fn masked_core(&self, question: &Question) -> String {
-        let reading = &self.reading;
-        let pronoun =
-            question.core.clone().find(|&at| reading.words[at].role == Some(Role::Pronoun));
-        match (&question.masks[..], pronoun) {
-            ([], Some(at)) => reading.masked(&question.core, std::slice::from_ref(&(at..at + 1))),
-            ([], None) => format!("{} {MASK}", reading.written(&question.core)),
-            (masks, _) => reading.masked(&question.core, &masks[..1]),
-        }
     }
 }

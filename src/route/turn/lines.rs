@@ -2,16 +2,12 @@
 
 use std::ops::Range;
 
-use super::Turn;
+use super::{MOST_QUESTIONS, Step, Turn};
 use crate::route::english::Role;
-use crate::route::reading::{Fit, Question, Thing};
+use crate::route::reading::{Fit, Form, Question, Thing};
 use crate::route::reply::{Intent, known_facts};
-use crate::route::selector::{Scores, Target};
-use crate::spoken::Kind;
+use crate::route::selector::{CERTAIN, SURE, Scores, Target};
 use crate::store::{FactId, LineIx};
-
-/// The confidence that lets the selector overrule other evidence.
-pub const SURE: f32 = 1.6;
 
 impl Turn<'_> {
     /// The line whose ask or pattern explains the whole utterance.
@@ -35,100 +31,108 @@ impl Turn<'_> {
     }
 
     /// Answers an utterance that names no item. It is one question, unless its parts are clearly several.
-    pub(super) fn standing_lines(&self, questions: &[Question]) -> Option<Vec<Intent>> {
-        let whole = self.reading.whole();
-        let mut parts = Vec::new();
-        if (2..=super::MOST_QUESTIONS).contains(&questions.len()) {
-            for question in questions {
-                parts.push(self.line_for(question)?);
-            }
+    pub(super) fn standing_lines(&self, questions: &[Question]) -> Step<Vec<Intent>> {
+        // "Do you know where I parked" has two clauses too.
+        let is_list = questions.len() <= MOST_QUESTIONS
+            && questions.iter().skip(1).all(|question| self.reading.is_set_apart(question));
+        let parts = if questions.len() == 1 || is_list { questions } else { &[] };
+        let mut lines = Vec::new();
+        for question in parts {
+            lines.extend(self.line_for(question)?.filter(|line| !lines.contains(line)));
         }
-        let mut lines: Vec<_> = parts.iter().flatten().copied().collect();
-        lines.dedup();
-        let as_one = match questions {
-            [only] => only.clone(),
-            _ => Question {
-                span: whole.clone(),
-                core: whole.clone(),
-                asks: true,
-                ..Question::default()
-            },
-        };
-        if lines.len() < 2
-            && !whole.is_empty()
-            && let Some(line) = self.line_for(&as_one)?
+        let whole = self.reading.as_one();
+        if questions.len() > 1
+            && lines.len() < 2
+            && let Some(line) = self.line_for(&whole)?
         {
             lines = vec![line];
         }
-        Some(match lines[..] {
-            [] if questions.is_empty() && self.text.len() <= super::MOST_BYTES => {
-                self.score("")?;
+        Ok(match lines[..] {
+            [] if questions.iter().all(Question::is_bare) => {
                 vec![Intent::built_in(self.store, "guide")]
             }
-            [] => vec![self.decline(&as_one, &[])],
+            [] => vec![self.decline(&whole, &[])],
             _ => lines.into_iter().map(Intent::Line).collect(),
         })
     }
 
-    /// The line that answers a question, if there is one. The outer `None` is that rules cannot tell.
-    pub(super) fn line_for(&self, question: &Question) -> Option<Option<LineIx>> {
+    /// The line that answers a question, if there is one.
+    pub(super) fn line_for(&self, question: &Question) -> Step<Option<LineIx>> {
         let reading = &self.reading;
         let (core, span) = (reading.written(&question.core), reading.written(&question.span));
         let is_part = question.span != reading.whole();
-        let stands_alone = question.rest.iter().any(|&at| reading.words[at].is_content())
-            && !reading.has(&question.core, Role::Pronoun);
-        let demand = if is_part && !question.asks { SURE } else { 1.0 };
-        let tries = [(core, if is_part { demand } else { SURE }), (span, demand)];
-        for (text, demand) in tries.into_iter().skip(usize::from(core == span || !stands_alone)) {
-            let scores = self.score(text)?;
+        let demand = if is_part && question.form != Form::Asking { SURE } else { 1.0 };
+        // The remarks around a question mostly distract, but "do you have it" needs them.
+        let stands_alone =
+            !question.nouns.is_empty() && !reading.has(&question.core, Role::Pronoun);
+        let remark = reading.written(&(question.span.start..question.core.start));
+        let tries = [
+            (stands_alone && core != span)
+                .then(|| (core.to_owned(), if is_part { demand } else { SURE })),
+            Some((span.to_owned(), demand)),
+            (!stands_alone && !remark.is_empty() && question.things.is_empty())
+                .then(|| (remark.to_owned(), SURE)),
+            reading.with_topics_mended(&question.span).map(|mended| (mended, SURE)),
+        ];
+        for (text, demand) in tries.into_iter().flatten() {
+            let scores = self.score(&text)?;
             if let Some(Target::Line(line)) = scores.winner(demand)
                 && !(is_part && self.store[line].built_in)
-                && (self.covers(line, question) || scores.winner(SURE * 1.25).is_some())
+                && !(self.store[line].line.is_safety() && reading.is_plain_and_impersonal())
+                && scores.confidence() >= self.extra_demand(line, question)
             {
-                return Some(Some(line));
+                return Ok(Some(line));
             }
         }
-        let pattern = self
-            .only_pattern_in(core)
-            .or_else(|| self.only_pattern_in(span).filter(|_| !stands_alone));
-        Some(pattern.map(|(line, _)| line).filter(|&line| self.covers(line, question)))
+        let pattern = self.only_pattern_in(if stands_alone { core } else { span });
+        Ok(pattern.map(|(line, _)| line).filter(|&line| self.covers(line, question)))
+    }
+
+    /// The confidence that a line needs if it lacks the question's words.
+    fn extra_demand(&self, line: LineIx, question: &Question) -> f32 {
+        let is_used = |noun: &&str| self.router.index.users(noun).contains(&Target::Line(line));
+        let nouns = self.reading.nouns(question);
+        // "Do you have donuts" has the shape of every line that lists what there is.
+        let asks_for_a_stranger = self.reading.has(&question.core, Role::Have)
+            && !nouns.is_empty()
+            && !nouns.iter().any(is_used);
+        match self.covers(line, question) {
+            false => CERTAIN,
+            true if asks_for_a_stranger && question.cues.is_empty() => SURE,
+            true => 0.0,
+        }
     }
 
     /// Whether a line speaks of the thing that is asked about. "How much is an apple juice" is not
     /// about Apple Pay, however much it looks so.
     pub(super) fn covers(&self, line: LineIx, question: &Question) -> bool {
-        let words = &self.reading.words;
-        let asks_amount = question
-            .cues
+        let key = |at: usize| &*self.reading.words[at].key;
+        let is_used = |at: usize| self.router.index.users(key(at)).contains(&Target::Line(line));
+        let has_its_noun = question.nouns.iter().copied().any(is_used);
+        let asks_amount = question.cues.iter().any(|cue| cue.is_amount(self.store));
+        let lacking = question
+            .things
             .iter()
-            .filter_map(|cue| cue.field)
-            .any(|field| matches!(self.store[field].kind, Kind::Money | Kind::Number));
-        let lacking =
-            question.things.iter().find(|thing| thing.fit == Fit::Lacking && !question.is_borrowed);
-        let is_used =
-            |at: usize| self.router.index.users(&words[at].key).contains(&Target::Line(line));
-        let mut nouns = question.rest.iter().copied().filter(|&at| words[at].is_content());
-        match lacking {
-            Some(thing) => {
-                is_used(thing.span.end - 1)
-                    || nouns.any(is_used)
-                    || !asks_amount
-                        && thing
-                            .span
-                            .clone()
-                            .any(|at| words[at].key == self.store[line].line.id().as_str())
+            .find(|thing| thing.fit == Fit::Lacking && question.subject.is_some());
+        match lacking.map(|thing| thing.span.clone()) {
+            Some(mut name) if asks_amount => has_its_noun || name.all(is_used),
+            Some(mut name) => {
+                has_its_noun
+                    || is_used(name.end - 1)
+                    || name.any(|at| *self.store[line].line.id() == key(at))
             }
-            None => !asks_amount || nouns.any(is_used),
+            None => has_its_noun || !asks_amount,
         }
     }
 
     /// Declines, and offers what is nearest.
     pub(super) fn decline(&self, question: &Question, things: &[Thing]) -> Intent {
-        let store = self.store;
-        let wanted = || question.cues.iter().filter_map(|cue| cue.field).chain(store.field_ixs());
+        let wanted =
+            || question.cues.iter().filter_map(|cue| cue.field).chain(self.store.field_ixs());
         let items = things.iter().flat_map(|thing| &thing.items).take(3);
-        let mut near: Vec<_> =
-            items.filter_map(|&item| known_facts(store, item.into(), wanted()).next()).collect();
+        let mut near: Vec<_> = items
+            .filter_map(|&item| known_facts(self.store, item.into(), wanted()).next())
+            .collect();
         if let Some((_, scores)) = self.scored.borrow().last() {
             near.extend(self.nearest_lines(scores).take(2));
         }

@@ -1,31 +1,33 @@
 //! One utterance on its way down the cascade.
 //!
-//! Every step is written once and serves every means. A step that needs the selector asks for
-//! [`Turn::score`], which by rules alone gives `None`, and so the whole turn gives up.
+//! Every step is written once and serves every means. A step that needs the selector calls
+//! [`Turn::score`], which by rules alone gives [`NeedsSelector`], and so the whole turn gives up.
 
 mod choice;
 mod facts;
+mod find;
 mod lines;
 mod naming;
 mod screen;
 mod subjects;
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
-pub use screen::SafetyRules;
+pub use screen::{Patterns, SAFETY_SCORE, SAFETY_SHARE};
 
 use super::english::Role;
-use super::reading::{Fit, Question, Reading};
+use super::reading::{Fit, Form, Question, Reading};
 use super::reply::{self, Intent};
-use super::selector::{Scores, Target, plain};
+use super::selector::{SURE, Scores, Target, plain};
 use super::{Context, Decision, Router};
 use crate::contract::Via;
 use crate::store::{FieldIx, Store};
 
 /// Nobody asks more in one breath, and each question may cost a pass of the model.
 const MOST_QUESTIONS: usize = 4;
-/// Longer speech is screened by the safety rules, and otherwise declined.
+/// Longer speech is screened by the patterns, and otherwise gets the guide.
 const MOST_BYTES: usize = 1000;
 
 /// What a turn may use.
@@ -36,6 +38,12 @@ pub enum Means {
     Meaning,
 }
 
+/// Rules alone do not explain the utterance.
+#[derive(Debug)]
+pub struct NeedsSelector;
+
+type Step<T> = Result<T, NeedsSelector>;
+
 pub struct Turn<'a> {
     router: &'a Router,
     store: &'a Store,
@@ -43,6 +51,7 @@ pub struct Turn<'a> {
     reading: Reading<'a>,
     context: &'a Context,
     means: Means,
+    /// Each text is scored once, though several steps may ask.
     scored: RefCell<Vec<(String, Rc<Scores>)>>,
 }
 
@@ -61,19 +70,31 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// The whole cascade. `None` only by rules alone, when they do not explain the utterance.
-    pub fn route(&self) -> Option<Decision> {
-        let intents = self.screen().map(|intent| vec![intent]).or_else(|| self.answer())?;
-        Some(self.decide(intents))
+    /// The same turn, with other means.
+    pub fn by(self, means: Means) -> Self {
+        Self { means, ..self }
     }
 
-    pub fn decide(&self, intents: Vec<Intent>) -> Decision {
+    /// Routes by this turn's rules, and if they do not explain it, by other means.
+    pub fn cascade(self, means: Means) -> Decision {
+        self.route()
+            .or_else(|_| self.by(means).route())
+            .expect("with a selector, every path ends in a line")
+    }
+
+    /// The cascade, as far as this turn's means go.
+    pub fn route(&self) -> Step<Decision> {
+        match self.screen() {
+            Some(screened) => Ok(screened),
+            None => Ok(self.decide(self.answer()?)),
+        }
+    }
+
+    fn decide(&self, intents: Vec<Intent>) -> Decision {
         let scored = self.scored.borrow();
         let via = match self.means {
             Means::Rules => Via::Rule,
-            Means::Meaning
-                if self.router.has_model && scored.iter().all(|(_, scores)| scores.by_meaning) =>
-            {
+            _ if !scored.is_empty() && scored.iter().all(|(_, scores)| scores.by_meaning) => {
                 Via::Embedded
             }
             _ => Via::Keywords,
@@ -81,126 +102,125 @@ impl<'a> Turn<'a> {
         reply::decide(self.store, intents, self.context, via)
     }
 
-    fn score(&self, text: &str) -> Option<Rc<Scores>> {
+    fn score(&self, text: &str) -> Step<Rc<Scores>> {
         if self.means == Means::Rules {
-            return None;
+            return Err(NeedsSelector);
         }
         let text = plain(text);
         let mut scored = self.scored.borrow_mut();
         if let Some((_, scores)) = scored.iter().find(|(earlier, _)| *earlier == text) {
-            return Some(Rc::clone(scores));
+            return Ok(Rc::clone(scores));
         }
         let scores = Rc::new(self.router.selector.score(&text, self.means == Means::Meaning));
-        tracing::trace!(text, ?scores, confidence = scores.confidence()); // SCRATCH
         scored.push((text, Rc::clone(&scores)));
-        Some(scores)
+        Ok(scores)
     }
 
-    fn answer(&self) -> Option<Vec<Intent>> {
+    fn answer(&self) -> Step<Vec<Intent>> {
         let reading = &self.reading;
-        let is_answer = self.context.is_asking && !reading.things.is_empty();
-        if let Some(line) = self.line_by_rule().filter(|_| !is_answer) {
-            return Some(vec![Intent::Line(line)]);
+        let answers_us = self.context.is_asking && !reading.things.is_empty();
+        if let Some(line) = self.line_by_rule().filter(|_| !answers_us) {
+            return Ok(vec![Intent::Line(line)]);
         }
         if let Some(search) = self.search(&reading.whole())? {
-            return Some(vec![search]);
+            return Ok(vec![search]);
         }
         if self.means == Means::Rules && !reading.is_plain() {
-            return None;
+            return Err(NeedsSelector);
         }
         let questions = reading.questions();
-        tracing::trace!(?questions); // SCRATCH
         if questions.len() > MOST_QUESTIONS
             || !questions.iter().any(|question| self.may_be_about_items(question))
         {
             return self.standing_lines(&questions);
         }
+        if self.gives_orders() {
+            return Ok(vec![Intent::Decline(Vec::new())]);
+        }
         let (mut intents, mut fields) = (Vec::new(), self.context.fields.clone());
         for question in &questions {
-            let settled = self.settle(question, &mut fields)?;
-            // A stray remark beside a real question needs no apology.
-            let is_remark = !question.asks && question.things.is_empty() && questions.len() > 1;
-            intents.extend(
-                settled
-                    .into_iter()
-                    .filter(|intent| !is_remark || !matches!(intent, Intent::Decline(_))),
-            );
+            let mut settled = self.settle(question, &mut fields)?;
+            // Stray words beside a real question need no reply of their own.
+            if questions.len() > 1
+                && question.form != Form::Asking
+                && !reading.has_article(&question.core)
+            {
+                settled.retain(Intent::is_answer);
+            }
+            intents.extend(settled);
         }
-        Some(intents)
-    }
-
-    /// The words of a question that carry a meaning which nothing has explained.
-    fn nouns(&self, question: &Question) -> Vec<&str> {
-        let rest = question.rest.iter().map(|&at| &self.reading.words[at]);
-        rest.filter(|word| word.is_content()).map(|word| &*word.key).collect()
+        // "Can you do coffee and cakes for thirty" only looked like two questions.
+        if questions.len() > 1
+            && !intents.iter().any(Intent::is_answer)
+            && let Some(line) = self.line_for(&reading.as_one())?
+        {
+            return Ok(vec![Intent::Line(line)]);
+        }
+        Ok(intents)
     }
 
     fn may_be_about_items(&self, question: &Question) -> bool {
-        let follows_up = !self.context.focus.is_empty()
-            && (!question.hints.is_empty() || self.reading.has(&question.core, Role::Pronoun));
+        let points_back = !question.hints.is_empty()
+            || self.reading.has(&question.core, Role::Pronoun)
+            || self.is_follow_up(question);
         !question.things.is_empty()
             || question.cues.iter().any(|cue| cue.field.is_some())
-            || follows_up
+            || points_back && !self.context.focus.is_empty()
     }
 
     /// Answers one question. `fields` are those of the question before, and become this one's.
-    fn settle(&self, question: &Question, fields: &mut Vec<FieldIx>) -> Option<Vec<Intent>> {
+    fn settle(&self, question: &Question, fields: &mut Vec<FieldIx>) -> Step<Vec<Intent>> {
         if question.core != self.reading.whole()
             && let Some(search) = self.search(&question.core)?
         {
-            return Some(vec![search]);
+            return Ok(vec![search]);
+        }
+        if let Some(cued) = self.cued(question) {
+            *fields = cued;
         }
         let things = self.things(question);
-        let is_named = !things.is_empty() && things.iter().any(|thing| thing.fit == Fit::Named);
-        let is_its_own = !question.masks.is_empty() || self.is_follow_up(question);
-        if is_named
-            && is_its_own
-            && let Some(intents) = self.about_things(question, &things, fields)?
-        {
-            return Some(intents);
-        }
+        let has = |fit| things.iter().any(|thing| thing.fit == fit);
+        let is_follow_up = self.is_follow_up(question);
         if things.is_empty()
-            && self.is_follow_up(question)
+            && is_follow_up
             && let Some(fields) = self.cued(question)
         {
-            return Some(vec![Intent::Which { choices: self.context.offered.clone(), fields }]);
+            return Ok(vec![Intent::Which { choices: self.context.offered.clone(), fields }]);
+        }
+        // A clear subject goes before the lines, and a doubtful one after them.
+        let is_clear = has(Fit::Named) && (question.subject.is_some() || is_follow_up);
+        if is_clear && let Some(intents) = self.about_things(question, &things, fields)? {
+            return Ok(intents);
         }
         if let Some(line) = self.line_for(question)? {
-            return Some(vec![Intent::Line(line)]);
+            return Ok(vec![Intent::Line(line)]);
         }
-        let may_refer = if is_named {
-            !is_its_own && self.may_refer_back(question)
-        } else {
-            !question.masks.is_empty()
-        };
-        if may_refer
-            && things.iter().any(|thing| thing.fit != Fit::Lacking)
-            && let Some(intents) = self.about_things(question, &things, fields)?
-        {
-            return Some(intents);
+        let is_possible = !is_clear
+            && (has(Fit::Named) || has(Fit::Hinted))
+            && (question.subject.is_some() || self.may_refer_back(question));
+        if is_possible && let Some(intents) = self.about_things(question, &things, fields)? {
+            return Ok(intents);
         }
-        Some(vec![self.decline(question, &things)])
+        Ok(vec![self.decline(question, &things)])
     }
 
     /// A computed answer, unless the author wrote a line on the same subject.
-    fn search(&self, span: &std::ops::Range<usize>) -> Option<Option<Intent>> {
-        let Some(search) = self.reading.search(span) else { return Some(None) };
+    fn search(&self, span: &Range<usize>) -> Step<Option<Intent>> {
+        let Some(search) = self.reading.search(span) else { return Ok(None) };
         let nouns = self.reading.words[span.clone()]
             .iter()
             .filter(|word| word.role.is_none() && !word.is_number);
-        let lines: Vec<_> = nouns
-            .flat_map(|word| self.router.index.users(&word.key))
-            .filter(|user| !matches!(user, Target::Field(_)))
+        let users = nouns.flat_map(|word| self.router.index.users(&word.key));
+        let lines: Vec<_> = users
+            .filter(|user| matches!(user, Target::Line(_)) && search.ranking.is_none())
             .collect();
-        if !lines.is_empty() {
-            let scores = self.score(self.reading.written(span))?;
-            if let Some(winner @ Target::Line(line)) =
-                scores.winner(lines::SURE).filter(|_| search.ranking.is_none())
-                && lines.contains(&&winner)
-            {
-                return Some(Some(Intent::Line(line)));
-            }
+        if !lines.is_empty()
+            && let Some(winner @ Target::Line(line)) =
+                self.score(self.reading.written(span))?.winner(SURE)
+            && lines.contains(&&winner)
+        {
+            return Ok(Some(Intent::Line(line)));
         }
-        Some(Some(Intent::Search(search)))
+        Ok(Some(Intent::Search(search)))
     }
 }

@@ -18,8 +18,7 @@ pub(crate) struct Naming {
 impl Router {
     /// Answers if a safety or off-limits rule matches. It runs no inference.
     pub fn screen_by_rule(&self, words: &str, context: &Context) -> Option<Decision> {
-        let turn = Turn::new(self, words, context, Means::Rules);
-        Some(turn.decide(vec![turn.screen()?]))
+        Turn::new(self, words, context, Means::Rules).screen()
     }
 
     /// The names in a noun phrase: whole, in part or misheard.

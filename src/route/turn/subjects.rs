@@ -1,7 +1,7 @@
 //! Which items and variants a question is about, given what was said before.
 
 use super::Turn;
-use crate::route::english::{Role, keys};
+use crate::route::english::{Role, keys, synonyms};
 use crate::route::index::{CueKind, variant_keys};
 use crate::route::reading::{Fit, Hint, Question, Thing};
 use crate::store::{ItemIx, Subject};
@@ -50,40 +50,35 @@ impl Turn<'_> {
 
     /// Whether a question with no subject of its own can only be about the one before.
     pub(super) fn is_follow_up(&self, question: &Question) -> bool {
-        let reading = &self.reading;
-        let could_be_a_product = question.cues.iter().any(|cue| cue.kind == CueKind::Entry)
-            && reading.has(&question.core, Role::Have);
-        let has_topic = question.rest.iter().any(|&at| {
-            question.cues.is_empty()
-                || reading.words[at].is_content()
-                || reading.words[at].key == "can"
-        });
         let has_aim =
-            !question.cues.is_empty() || !question.hints.is_empty() || question.is_borrowed;
-        !could_be_a_product
-            && (has_aim && !has_topic
-                || matches!(
-                    self.router.selector.exact(&self.masked_core(question)),
-                    Some(crate::route::selector::Target::Field(_))
-                ))
+            !question.cues.is_empty() || !question.hints.is_empty() || !question.things.is_empty();
+        let has_topic =
+            !question.nouns.is_empty() || question.cues.is_empty() && !question.rest.is_empty();
+        !self.asks_for_a_product(question)
+            && (has_aim && !has_topic || self.asked_word_for_word(question).is_some())
     }
 
     /// Whether a question that no line answers may yet be about the thing before: "is it iced?".
     /// "How much is it to rent a bike" is not.
     pub(super) fn may_refer_back(&self, question: &Question) -> bool {
-        let has_noun = question.rest.iter().any(|&at| self.reading.words[at].is_content());
-        !has_noun || question.cues.is_empty() && self.reading.has(&question.core, Role::Pronoun)
+        let has_pronoun = self.reading.has(&question.core, Role::Pronoun);
+        !self.asks_for_a_product(question)
+            && (question.nouns.is_empty() || question.cues.is_empty() && has_pronoun)
+    }
+
+    /// "Do you have soy milk" does not ask whether the last item holds any.
+    fn asks_for_a_product(&self, question: &Question) -> bool {
+        let has = |role| self.reading.has(&question.core, role);
+        let is_request =
+            has(Role::Have) || has(Role::Request) || has(Role::Subject) && !has(Role::Pronoun);
+        is_request && question.cues.iter().any(|cue| cue.kind == CueKind::Entry)
     }
 
     /// Whether it only gives a new subject to the question before: "and the mocha?".
     pub(super) fn is_elliptical(&self, question: &Question) -> bool {
-        let words = &self.reading.words;
-        let is_how_many = matches!(question.rest[..], [at] if words[at].key == "many");
-        let has_form = words[question.core.clone()].iter().any(|word| {
-            matches!(word.role, Some(Role::Question | Role::Have))
-                || word.key == "about" && word.role == Some(Role::Padding)
-        });
-        question.cues.is_empty() && (is_how_many || question.rest.is_empty() && !has_form)
+        let is_how_many = matches!(question.rest[..], [at] if self.reading.words[at].key == "many");
+        question.cues.is_empty()
+            && (is_how_many || question.rest.is_empty() && !self.reading.has_own_form(question))
     }
 
     /// For each of a thing's items, the variants that were asked for, or the item itself.
@@ -109,7 +104,8 @@ impl Turn<'_> {
             }
             subjects
         };
-        thing.items.iter().map(of_item).filter(|subjects| !subjects.is_empty()).collect()
+        let items = thing.items.iter().filter(|_| thing.fit != Fit::Lacking);
+        items.map(of_item).filter(|subjects| !subjects.is_empty()).collect()
     }
 
     /// The variants with all the `required` words, and the most of each list of `preferred` ones in turn.
@@ -137,7 +133,11 @@ impl Turn<'_> {
             required.contains(&key) || preferred.iter().any(|words| words.contains(&key))
         };
         let is_complete = |&(subject, _): &(Subject, _)| {
-            store.variant(subject).is_some_and(|variant| keys(&variant.name).iter().all(is_said))
+            store.variant(subject).is_some_and(|variant| {
+                keys(&variant.name).iter().all(|key| {
+                    is_said(key) || synonyms(key).is_some_and(|others| others.iter().any(is_said))
+                })
+            })
         };
         if variants.iter().any(is_complete) {
             variants.retain(is_complete);
