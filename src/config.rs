@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::clips::VoiceConfig;
@@ -11,13 +12,14 @@ use crate::engine::HearingConfig;
 use crate::journal::ActionsConfig;
 use crate::model::ModelConfig;
 use crate::record::RecordConfig;
-use crate::server::ServerConfig;
+use crate::server::wyoming::WyomingConfig;
+use crate::server::{KioskConfig, ServerConfig};
 
 /// Where the configuration is looked for when no file is named.
 pub const DEFAULT_PATH: &str = "config/verbatim.toml";
 
 /// The whole configuration. Paths are relative to the working directory.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The store's folder.
@@ -30,6 +32,10 @@ pub struct Config {
     pub bake: bool,
     /// Where the daemon listens, and who may connect.
     pub server: ServerConfig,
+    /// How the kiosk page looks.
+    pub kiosk: KioskConfig,
+    /// The door for Home Assistant.
+    pub wyoming: WyomingConfig,
     /// Who chooses the fact IDs.
     pub model: ModelConfig,
     /// How long a conversation waits.
@@ -52,6 +58,8 @@ impl Default for Config {
             models: None,
             bake: true,
             server: ServerConfig::default(),
+            kiosk: KioskConfig::default(),
+            wyoming: WyomingConfig::default(),
             model: ModelConfig::default(),
             dialog: DialogConfig::default(),
             actions: ActionsConfig::default(),

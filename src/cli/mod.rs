@@ -4,6 +4,7 @@ mod ask;
 mod bake;
 mod cases;
 mod check;
+mod completions;
 mod contract;
 #[cfg(feature = "devices")]
 mod devices;
@@ -11,6 +12,7 @@ mod eval;
 mod guard;
 mod init;
 mod report;
+mod schema;
 mod serve;
 
 use std::io::IsTerminal;
@@ -65,6 +67,10 @@ enum Command {
     Contract,
     /// Sum up the turn records
     Report(report::Args),
+    /// Print the JSON Schema of the protocol, the store or the configuration
+    Schema(schema::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -81,6 +87,8 @@ impl Cli {
     async fn run(self) -> anyhow::Result<()> {
         let config = self.config()?;
         match self.command {
+            Command::Schema(args) => schema::run(args),
+            Command::Completions(args) => completions::run(args),
             Command::Guard(args) => guard::run(&config, args),
             Command::Serve(args) => serve::run(args, config).await,
             Command::Ask(args) => ask::run(args, config).await,

@@ -45,7 +45,14 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
     // The usual soft limit of 1,024 files would refuse connections long before ours does.
     let _ = rlimit::increase_nofile_limit(u64::from(config.server.max_connections) + 1024);
     let listener = TcpListener::bind(address).await.with_context(cannot_listen)?;
-    tracing::info!("listening on ws://{}/v1/talk", listener.local_addr()?);
+    let address = listener.local_addr()?;
+    tracing::info!("listening on ws://{address}/v1/talk");
+    tracing::info!("the kiosk is at http://{address}/kiosk and the console at http://{address}/");
+    if let Some(address) = config.wyoming.listen {
+        let cannot_listen = || format!("cannot listen on {address}; change wyoming.listen");
+        let listener = TcpListener::bind(address).await.with_context(cannot_listen)?;
+        tokio::spawn(server::wyoming::serve(engine.clone(), listener));
+    }
     if let Some(microphone) = microphone {
         tokio::spawn(engine.clone().converse(microphone, move |event| {
             if prints && let Ok(line) = serde_json::to_string(event) {

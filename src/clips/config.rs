@@ -1,11 +1,12 @@
 //! The `[voice]` table.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::speech::Piper;
 
 /// Which voice renders the clips.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VoiceConfig {
     /// A Piper voice's name, or the path of its `.onnx` file. With `url`, the server's name for a voice.

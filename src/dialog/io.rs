@@ -173,7 +173,8 @@ impl Utterance {
         }
     }
 
-    pub(super) fn spoken(&self, store: &Store) -> String {
+    /// The text for a voice.
+    pub fn spoken(&self, store: &Store) -> String {
         self.line().map_or_else(|| store.speak(&self.shown()), |line| line.spoken().to_owned())
     }
 

@@ -147,6 +147,11 @@ impl Dialog {
             || self.partial.is_some()
     }
 
+    /// All that the last turn meant to say, heard or not.
+    pub fn said(&self) -> &[Utterance] {
+        &self.turn.said
+    }
+
     /// The snapshot that the conversation runs on.
     pub fn snapshot(&self) -> &Arc<Snapshot> {
         &self.snapshot

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 use super::outbox::Ending;
 use super::timers::Timer;
 use super::{Dialog, Effect, Utterance};
-use crate::protocol::{CancelReason, Outcome, Via};
+use crate::protocol::{CancelReason, Outcome, TurnId, Via};
 use crate::store::FactId;
 
 /// One turn as the user experienced it, for the records and for a provider's history.
 #[derive(Debug, Default)]
 pub struct Recap {
+    /// The turn.
+    pub turn: TurnId,
     /// The user's words.
     pub words: String,
     /// How it ended, unless it was interrupted first.
@@ -86,6 +88,7 @@ impl Dialog {
         let voicing =
             first_sent.map(|sent| sent.saturating_duration_since(chose)).unwrap_or_default();
         let recap = Recap {
+            turn: self.turn.id,
             words: self.turn.words().to_owned(),
             lines,
             routing: chose - began,

@@ -66,7 +66,7 @@ fn credit(source: &Source) -> String {
 }
 
 /// A chip is labelled with the first of its author's questions.
-fn chip(store: &Store, id: &FactId) -> Option<Chip> {
+pub(super) fn chip(store: &Store, id: &FactId) -> Option<Chip> {
     let ask = match store.entry(id.as_str())? {
         Entry::Line(line) => {
             let ask = store[line].asks.iter().chain(&store[line].built_in_asks).next();

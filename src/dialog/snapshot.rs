@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::screen;
 use crate::contract::{Contract, Level};
 use crate::guard::{self, Guard};
 use crate::order::{Counter, Vocabulary};
-use crate::route::Router;
+use crate::protocol::Chip;
+use crate::route::{Context, Router};
 use crate::store::Store;
 
 /// One version of the store, its guard, its router and its prompt. A turn runs on exactly one.
@@ -36,6 +38,13 @@ impl Snapshot {
     /// What takes orders.
     pub fn counter(&self) -> Counter<'_> {
         Counter { store: &self.store, router: &self.router, vocabulary: &self.vocabulary }
+    }
+
+    /// The questions that go with the greeting, for a screen to offer before anyone speaks.
+    pub fn starters(&self) -> Vec<Chip> {
+        let greeting = self.router.tap("greeting", &Context::default());
+        let ids = greeting.iter().flat_map(|decision| &decision.chips);
+        ids.filter_map(|id| screen::chip(&self.store, id)).collect()
     }
 
     /// A store's contract, which steers the model toward phrases that pass the guard and are baked.

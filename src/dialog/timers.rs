@@ -2,10 +2,11 @@
 
 use std::time::Instant;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// `[dialog]`: how long a conversation waits, and how fast it may go.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DialogConfig {
     /// Milliseconds after a partial transcript, at which the turn ends without a final one.

@@ -58,6 +58,15 @@ impl Session {
         self.answer().await
     }
 
+    /// Puts a whole reply through the guard, as a client's `draft`.
+    ///
+    /// # Errors
+    /// If it is too long, or a line cannot be voiced.
+    pub async fn guard(&mut self, reply: &str) -> anyhow::Result<Answer> {
+        self.receive(ClientMessage::Draft { text: reply.to_owned(), is_final: true, turn: None });
+        self.answer().await
+    }
+
     async fn answer(&mut self) -> anyhow::Result<Answer> {
         let (mut heard, mut ids, mut lines, mut pcm) =
             (String::new(), Vec::new(), Vec::new(), Vec::new());

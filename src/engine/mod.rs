@@ -11,10 +11,11 @@ mod playout;
 mod recap;
 mod reload;
 mod session;
+mod status;
 mod think;
 mod tool_loop;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use tokio::sync::watch;
 
@@ -23,6 +24,7 @@ pub use hearing::{HearingConfig, RateIn};
 pub use lint::{Finding, lint};
 pub use metrics::Metrics;
 pub use session::{Output, Session};
+pub use status::{Baking, Status};
 
 use self::hearing::Ears;
 use self::live::LiveModel;
@@ -56,6 +58,7 @@ pub struct Engine {
     recorder: OnceLock<Recorder>,
     executor: OnceLock<Arc<Executor>>,
     model_name: String,
+    status: Mutex<Status>,
 }
 
 impl Engine {
@@ -89,6 +92,7 @@ impl Engine {
             recorder: OnceLock::new(),
             executor: OnceLock::new(),
             model_name: config.model.label(),
+            status: Mutex::default(),
             config,
             first_stamp,
             embedder,

@@ -55,7 +55,8 @@ impl From<&Failure> for Reason {
 }
 
 impl Engine {
-    pub(super) fn record_turn(&self, store: &Store, recap: Recap, work: &Work) {
+    /// Records and counts a turn, and returns its `recap` event.
+    pub(super) fn record_turn(&self, store: &Store, recap: Recap, work: &Work) -> ServerMessage {
         let work = work.note(std::mem::take);
         let ms = |time: Duration| (time.as_micros() as f32) / 1000.0;
         let model = work
@@ -88,6 +89,8 @@ impl Engine {
             repairs: work.repairs,
         };
         self.metrics.observe(&turn);
+        let model_failed = work.reason.is_some_and(|reason| reason != Reason::Uncertain);
+        let event = ServerMessage::Recap { turn: recap.turn, ms: turn.ms, model_failed };
         for (reason, facts) in recap.cancels {
             let facts = facts.iter().map(FactId::to_string).collect();
             self.record(
@@ -101,6 +104,7 @@ impl Engine {
             );
         }
         self.record(Summary::Turn(turn), Some(recap.words).filter(|words| !words.is_empty()));
+        event
     }
 
     /// Records how a proposal ended, if that is what the event says.

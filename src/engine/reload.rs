@@ -34,7 +34,12 @@ impl Engine {
         loop {
             let snapshot = snapshots.borrow_and_update().clone();
             let bake = async {
-                match self.clips.bake(&snapshot.store, Priority::Bake, || ()).await {
+                let store = &snapshot.store;
+                self.status().start_bake(store.lines().len() + store.facts().count());
+                let ended =
+                    self.clips.bake(store, Priority::Bake, || self.status().note_clip()).await;
+                self.status().end_bake(&ended);
+                match ended {
                     Ok(baked) => tracing::info!(
                         ready = baked.ready,
                         failed = baked.failed.len(),
@@ -92,6 +97,7 @@ impl Engine {
                 continue;
             }
             loaded = stamp;
+            self.status().note_load(built.as_ref().err());
             self.metrics.store_broken.set(built.is_err().into());
             match built {
                 Ok(None) => {}

@@ -14,10 +14,11 @@ use super::think::Thinker;
 use super::{Engine, RateIn};
 use crate::clips::Clip;
 use crate::dialog::{
-    Approved, Audio, Dialog, Effect, Input, Question, Recap, Snapshot, Task, Ticket,
+    Approved, Audio, Dialog, Effect, Input, Question, Recap, Snapshot, Task, Ticket, Utterance,
 };
 use crate::model::{Link, Model};
-use crate::protocol::{self, ActionStatus, ClientMessage, ServerMessage};
+use crate::protocol::{self, ActionStatus, ClientMessage, ServerMessage, Via};
+use crate::store::Store;
 
 /// Results that may wait for the dialog. Past this, a fast model waits for a slow client.
 const MOST_WAITING_RESULTS: usize = 16;
@@ -48,14 +49,24 @@ pub struct Session {
     /// From the first audio on, so that a conversation in text carries none of it.
     hearing: Option<Box<Hearing>>,
     rate_in: RateIn,
+    sends_recaps: bool,
 }
 
 impl Session {
     /// Starts a conversation. Without `sends_audio`, it yields events only.
     pub fn new(engine: Arc<Engine>, sends_audio: bool) -> Self {
+        let voice = engine.playout.as_ref().map(|playout| playout.voice());
+        Self::with_voice(engine, sends_audio, voice)
+    }
+
+    /// Starts a conversation that yields events only, and stays off the daemon's speaker too.
+    pub fn silent(engine: Arc<Engine>) -> Self {
+        Self::with_voice(engine, false, None)
+    }
+
+    fn with_voice(engine: Arc<Engine>, sends_audio: bool, voice: Option<Voice>) -> Self {
         let mut snapshots = engine.snapshot.subscribe();
         let snapshot = snapshots.borrow_and_update().clone();
-        let voice = engine.playout.as_ref().map(|playout| playout.voice());
         let voiced = sends_audio || voice.is_some();
         let (result_sender, results) = mpsc::channel(MOST_WAITING_RESULTS);
         Self {
@@ -73,6 +84,7 @@ impl Session {
             work: Work::default(),
             hearing: None,
             rate_in: RateIn::default(),
+            sends_recaps: false,
             engine,
             snapshots,
             sends_audio,
@@ -85,7 +97,20 @@ impl Session {
     /// The first event of a connection.
     pub fn ready(&self) -> ServerMessage {
         let store = self.dialog.snapshot().store.version().to_owned();
-        ServerMessage::Ready { protocol: protocol::VERSION, rate: Clip::RATE, store }
+        let selector = if self.engine.embedder.is_some() { Via::Embedded } else { Via::Keywords };
+        let model = self.engine.live.as_ref().map_or(selector, |live| live.via);
+        ServerMessage::Ready { protocol: protocol::VERSION, rate: Clip::RATE, store, model }
+    }
+
+    /// Sets whether each turn is followed by a `recap` event.
+    pub fn with_recaps(mut self, sends_recaps: bool) -> Self {
+        self.sends_recaps = sends_recaps;
+        self
+    }
+
+    /// What the last turn said, and the store that it ran on.
+    pub fn said(&self) -> (&Store, &[Utterance]) {
+        (&self.dialog.snapshot().store, self.dialog.said())
     }
 
     /// Takes a client's frame.
@@ -170,7 +195,12 @@ impl Session {
                 Effect::Think(ticket, task, question) => self.think(ticket, task, question),
                 Effect::StopThinking => self.thinking.abort_all(),
                 Effect::Execute(approved) => self.execute(approved),
-                Effect::Settle(recap) => self.settle(*recap),
+                Effect::Settle(recap) => {
+                    let event = self.settle(*recap);
+                    if self.sends_recaps {
+                        return Some(Output::Event(event));
+                    }
+                }
                 Effect::Forget => self.link = None,
             }
         }
@@ -210,11 +240,11 @@ impl Session {
         });
     }
 
-    fn settle(&mut self, recap: Recap) {
+    fn settle(&mut self, recap: Recap) -> ServerMessage {
         if let Some(link) = &self.link {
             link.settle(recap::heard(&recap));
         }
-        self.engine.record_turn(&self.dialog.snapshot().store, recap, &self.work);
+        self.engine.record_turn(&self.dialog.snapshot().store, recap, &self.work)
     }
 
     pub(super) fn handle(&mut self, input: Input) {
@@ -249,7 +279,7 @@ impl Drop for Session {
         self.dialog.handle(Instant::now(), Input::Close);
         while let Some(effect) = self.dialog.poll_effect() {
             match effect {
-                Effect::Settle(recap) => self.settle(*recap),
+                Effect::Settle(recap) => drop(self.settle(*recap)),
                 Effect::Execute(approved) => self.execute(approved),
                 Effect::Send(event) => self.engine.record_action(&event),
                 _ => {}

@@ -2,13 +2,14 @@
 
 use anyhow::{Context, ensure};
 use reqwest::Url;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::contract::Level;
 
 /// Who chooses the fact IDs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelKind {
     /// The sentence embedder in this process.
@@ -27,7 +28,7 @@ pub enum ModelKind {
 }
 
 /// The model, and the bounds on a turn.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ModelConfig {
     /// Who chooses the fact IDs.
@@ -39,6 +40,7 @@ pub struct ModelConfig {
     /// The environment variable that holds the key. The vendor's usual one is read only for its own URL.
     pub key_env: Option<String>,
     /// How much the model may do.
+    #[schemars(with = "u8", range(min = 1, max = 3))]
     pub level: Level,
     /// Below this, a level 1 intent or a typed decision goes to `fallback`.
     pub min_confidence: f64,

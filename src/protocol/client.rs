@@ -1,11 +1,12 @@
 //! What a client sends.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{ErrorCode, ProposalId, ResponseId, ServerMessage, TurnId};
 
 /// A client's text frame. Unknown keys are ignored.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ClientMessage {
     /// The user's words, from the client's own recogniser.

@@ -5,7 +5,9 @@ mod client;
 mod outcome;
 mod screen;
 mod server;
+mod stages;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use action::{ActionStatus, EscalationReason, Preview, PreviewItem, ProposalId};
@@ -13,6 +15,7 @@ pub use client::ClientMessage;
 pub use outcome::{Outcome, Via};
 pub use screen::{Card, Chip, Row};
 pub use server::{CancelReason, ErrorCode, Origin, ServerMessage};
+pub use stages::Stages;
 
 /// The protocol's version, which `ready` names.
 pub const VERSION: u32 = 1;
@@ -28,7 +31,7 @@ pub fn name_of(value: &impl Serialize) -> String {
 macro_rules! counter {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
         pub struct $name(pub u64);
 
         impl $name {

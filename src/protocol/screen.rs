@@ -1,9 +1,10 @@
 //! What a screen can show.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// One fact or line, laid out for a screen.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Card {
     /// A fact about an item.
@@ -58,7 +59,7 @@ pub enum Card {
 }
 
 /// One fact in a card of several.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Row {
     /// The fact's ID.
     pub id: String,
@@ -69,7 +70,7 @@ pub struct Row {
 }
 
 /// A question that can be tapped.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Chip {
     /// What to send in `tap`.
     pub id: String,

@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ActionStatus, Card, Chip, Outcome, Preview, ProposalId, ResponseId, TurnId, Via};
+use super::{
+    ActionStatus, Card, Chip, Outcome, Preview, ProposalId, ResponseId, Stages, TurnId, Via,
+};
 
 /// The daemon's text frame.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ServerMessage {
     /// The first frame of a connection.
@@ -17,6 +19,8 @@ pub enum ServerMessage {
         rate: u32,
         /// The store's version hash.
         store: String,
+        /// What answers when no rule does.
+        model: Via,
     },
     /// The daemon hears that someone has begun to speak.
     #[serde(rename = "speech.started")]
@@ -120,6 +124,15 @@ pub enum ServerMessage {
         /// The store's lines that were spoken.
         ids: Vec<String>,
     },
+    /// A turn is over, and has been heard. It is sent only with `?recap=on`.
+    Recap {
+        /// The turn.
+        turn: TurnId,
+        /// Where its time went.
+        ms: Stages,
+        /// Whether the live model gave no usable reply, so that a stand-in answered.
+        model_failed: bool,
+    },
     /// A frame was refused, or something failed. The conversation goes on.
     Error {
         /// The kind of error.
@@ -137,7 +150,7 @@ impl ServerMessage {
 }
 
 /// Whose words a line holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     /// The store's.
@@ -163,7 +176,7 @@ pub enum CancelReason {
 }
 
 /// The kind of an `error` event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorCode {
     /// A text frame was not JSON.

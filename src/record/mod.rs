@@ -12,10 +12,10 @@ mod writer;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+pub use crate::protocol::Stages;
 pub use report::Report;
 pub use summary::{
-    Action, Cancel, FailureKind, Invalid, Judgment, LineHeard, Reason, Stages, Tokens, Turn,
-    Versions,
+    Action, Cancel, FailureKind, Invalid, Judgment, LineHeard, Reason, Tokens, Turn, Versions,
 };
 pub use writer::{RecordConfig, Recorder, Series};
 

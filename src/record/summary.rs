@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{ActionStatus, CancelReason, Outcome, Via};
+use crate::protocol::{ActionStatus, CancelReason, Outcome, Stages, Via};
 
 const MOST_ID_BYTES: usize = 256;
 const MOST_IDS: usize = 64;
@@ -55,18 +55,6 @@ pub struct Versions {
     pub prompt: u32,
     /// The model's name.
     pub model: String,
-}
-
-/// Milliseconds spent in each stage of a turn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Stages {
-    /// From the final transcript to the choice of the first line.
-    pub route: f32,
-    /// Waiting for a live model, which may go on after that.
-    pub model: f32,
-    /// From that choice to the line being sent with its audio.
-    pub voice: f32,
 }
 
 /// A live model's tokens, as it reported them.

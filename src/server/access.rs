@@ -111,3 +111,24 @@ pub(super) async fn check(
     server.access.check_token(&request)?;
     Ok(next.run(request).await)
 }
+
+/// A page sends no origin when it reads from its own host, and any site can point its name at
+/// loopback. So without a token, the store is only given out under a name that we know.
+pub(super) async fn check_host(
+    State(server): State<Arc<Server>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let Access { token, origins } = &server.access;
+    let host = request.headers().get(HOST).and_then(|host| Uri::try_from(host.as_bytes()).ok());
+    let is_known = host.as_ref().and_then(Uri::host).is_some_and(|host| {
+        let mut listed = origins.iter().filter_map(|origin| origin.parse::<Uri>().ok());
+        is_loopback(host)
+            || listed.any(|origin| origin.host().is_some_and(|it| it.eq_ignore_ascii_case(host)))
+    });
+    if token.is_none() && !is_known {
+        let fix = "under another name than localhost, set a token or list it in server.origins\n";
+        return Err((StatusCode::FORBIDDEN, fix));
+    }
+    Ok(next.run(request).await)
+}

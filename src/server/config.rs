@@ -1,9 +1,10 @@
 //! `[server]`.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Where the daemon listens, and who may connect.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServerConfig {
     /// The address and port. Any address but loopback needs a token.

@@ -1,8 +1,10 @@
-//! The daemon's doors: the WebSocket at `/v1/talk`, `/healthz` and `/metrics`.
+//! The daemon's doors: the WebSocket at `/v1/talk`, the pages, `/healthz`, `/metrics` and Wyoming.
 
 mod access;
 mod config;
+mod pages;
 mod talk;
+pub mod wyoming;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,15 +12,16 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::middleware;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::serve::ListenerExt;
-use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 
 pub use access::Access;
 pub use config::ServerConfig;
+pub use pages::KioskConfig;
 
 use crate::engine::Engine;
 use crate::record::{FailureKind, Report, Series};
@@ -50,11 +53,13 @@ pub async fn serve(
         seats: Arc::new(Semaphore::new(seats as usize)),
         closing: watch::Sender::new(false),
     });
-    let routes = Router::new()
+    let routes = pages::guarded()
+        .route_layer(middleware::from_fn_with_state(server.clone(), access::check_host))
         .route("/v1/talk", get(talk::upgrade))
         .route("/metrics", get(metrics))
         .layer(middleware::from_fn_with_state(server.clone(), access::check))
         .route("/healthz", get(health))
+        .merge(pages::open())
         .with_state(server.clone());
     // Nagle's algorithm would hold a clip's first bytes behind the `say` before them.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));

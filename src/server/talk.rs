@@ -32,6 +32,7 @@ pub(super) struct Options {
     audio: Switch,
     #[serde(default)]
     rate_in: RateIn,
+    recap: Option<Switch>,
 }
 
 #[derive(Default, PartialEq, Deserialize)]
@@ -58,7 +59,8 @@ pub(super) async fn upgrade(
     Ok(upgrade.max_frame_size(MOST_FRAME_BYTES).max_message_size(MOST_FRAME_BYTES).on_upgrade(
         async move |socket| {
             let session = Session::new(server.engine.clone(), options.audio == Switch::On)
-                .hearing_at(options.rate_in);
+                .hearing_at(options.rate_in)
+                .with_recaps(options.recap == Some(Switch::On));
             let write_timeout =
                 Duration::from_secs(server.engine.config().server.write_timeout_s.into());
             server.engine.metrics().connections.inc();

@@ -4,12 +4,13 @@ use std::fmt;
 
 use jiff::civil::{Date, Time};
 use rust_decimal::Decimal;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Currency, calendar, numerals, spell_out, units};
 
 /// A field's type. It decides how a cell is parsed and how the value is read aloud.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     /// An amount in the store's currency.

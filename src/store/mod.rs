@@ -23,6 +23,7 @@ mod names;
 mod parts;
 mod problem;
 mod schedule;
+mod schema;
 pub mod spec;
 pub mod table;
 mod template;
@@ -41,6 +42,7 @@ pub(crate) use load::document::decode;
 pub use names::{Mention, Names};
 pub use parts::{Field, Item, OffLimits, Source, StandingLine, Variant};
 pub use problem::{Problem, Problems};
+pub use schema::schema;
 
 use crate::spoken::{Currency, Style, Value};
 

@@ -1,13 +1,17 @@
 //! A store's files as their author writes them.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
+use super::schema::{Column, OneOrMany};
 use crate::spoken::Kind;
 
 /// `[fields.ID]`: a kind of fact that items have.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FieldSpec {
     /// The type of its values.
@@ -36,7 +40,7 @@ pub struct FieldSpec {
 }
 
 /// `[items.ID]`, or one of its variants.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct ItemSpec {
     /// What its lines call it.
     pub name: Option<String>,
@@ -45,9 +49,11 @@ pub struct ItemSpec {
     pub aliases: Vec<String>,
     /// Its sizes, colours or the like.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, ItemSpec>")]
     pub variants: IndexMap<String, ItemSpec>,
     /// Its facts, by field: a value, a dated value, or a list of which the first that holds wins.
     #[serde(flatten)]
+    #[schemars(with = "BTreeMap<String, Json>")]
     pub values: IndexMap<String, Json>,
 }
 
@@ -71,7 +77,7 @@ pub struct Dated {
 }
 
 /// `[lines.ID]`: a line that stands alone.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LineSpec {
     /// The words. `{item.field}` quotes a fact. Only a built-in line can do without.
@@ -95,11 +101,12 @@ pub struct LineSpec {
     pub expires: Option<String>,
     /// The times of the week at which it holds.
     #[serde(default, deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
     pub window: Vec<String>,
 }
 
 /// `[off_limits]`: topics that are always declined.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OffLimitsSpec {
     /// Example questions.
@@ -111,35 +118,39 @@ pub struct OffLimitsSpec {
 }
 
 /// `[hours]`: when the business is open.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HoursSpec {
     /// The usual week, such as `mon-fri 07:00-17:00`.
     #[serde(deserialize_with = "one_or_many")]
+    #[schemars(with = "OneOrMany<String>")]
     pub open: Vec<String>,
     /// Days that differ: `2027-11-25`, or `12-25` for every year, to `closed` or `08:00-12:00`.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, String>")]
     pub holidays: IndexMap<String, String>,
 }
 
 /// `[options.ID]`: what can be asked for with an item.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct OptionSpec {
     /// The values, of which an item takes at most one.
     pub values: Vec<String>,
     /// What else people call a value.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
     pub aliases: IndexMap<String, Vec<String>>,
     /// What a value adds to the price.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Json>")]
     pub extra: IndexMap<String, Json>,
     /// The IDs of the items that take it. All do by default.
     pub items: Option<Vec<String>>,
 }
 
 /// `[actions.ID]`: something that a customer can ask to have done.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ActionSpec {
     /// Example requests, with `{name}` for the item.
@@ -183,7 +194,7 @@ where
 /// `[[tables]]`: items from a spreadsheet, one row an item or a variant.
 ///
 /// A header ignores letter case and spacing. `A|B` is either, and a last `*` is any ending.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TableSpec {
     /// A `.csv`, `.tsv` or `.xlsx` file, relative to the store.
@@ -195,15 +206,18 @@ pub struct TableSpec {
     pub sheet: Option<String>,
     /// Where each field, and `name`, `variant`, `aliases`, `id`, `parent` and `tell_apart`, is read.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, OneOrMany<Column>>")]
     pub columns: IndexMap<String, Columns>,
     /// Headers whose empty cells repeat the cell above, within one `id` if there is one.
     #[serde(default)]
     pub fill_down: Vec<String>,
     /// Rows are kept only if each of these columns holds one of its words.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
     pub only: IndexMap<String, Vec<String>>,
     /// Rows are left out if any of these columns holds one of its words.
     #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
     pub skip: IndexMap<String, Vec<String>>,
     /// Words that mean unknown in any field's column.
     #[serde(default)]
@@ -224,7 +238,7 @@ impl<'de> Deserialize<'de> for Columns {
 }
 
 /// A column, and how to read its cells. A bare header stands for `{ from = "header" }`.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ColumnSpec {
     /// The header.

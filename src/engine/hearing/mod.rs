@@ -8,6 +8,7 @@ mod wake;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::expected::Expected;
@@ -21,7 +22,7 @@ use crate::speech::{self, Listener, Models, Priority, Recognizer, Transcript};
 const LEAST_CONFIDENCE: f32 = 0.3;
 
 /// `[hearing]`: how the daemon listens.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HearingConfig {
     /// If set, a conversation starts only with these words.

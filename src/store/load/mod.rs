@@ -24,7 +24,7 @@ use super::{Names, Problem, Problems, Store, table};
 use crate::spoken::Currency;
 
 const FORMAT_VERSION: u32 = 1;
-const SECTIONS: [&str; 15] = [
+pub(super) const SECTIONS: [&str; 15] = [
     "version",
     "currency",
     "timezone",
