@@ -68,7 +68,7 @@ export function drawChip(chip, onTap) {
  * @param {Events["proposal"]} proposal
  * @param {Client} client
  */
-export function drawOrder({ proposal, action, items, total, text }, client) {
+export function drawOrder({ proposal, response, action, items, total, text }, client) {
   const answer = (/** @type {boolean} */ approve) => () => {
     buttons.forEach((button) => (button.disabled = true));
     client.send({ type: "confirm", proposal, approve });
@@ -77,13 +77,18 @@ export function drawOrder({ proposal, action, items, total, text }, client) {
     button("button primary", "Confirm", answer(true)),
     button("button", "Cancel", answer(false)),
   ];
+  // What the read-back says beside its rows, such as that something had to be left out.
+  const notes = items.reduce((rest, item) => rest.replace(item.text, ""), text);
   const footer = make("div", "actions", ...buttons);
   const element = make(
     "article",
     "card card-order",
     heading(action === "escalate" ? "Ask for a person" : `Your ${action.replaceAll("_", " ")}`),
-    make("p", "label", text),
-    items.length > 0 && rows(items.map(({ text, price }) => ({ label: text, value: price ?? "" }))),
+    make("p", "label", notes),
+    items.length > 0 &&
+      rows(
+        items.map(({ text, price }) => ({ label: text.replace(/\.$/, ""), value: price ?? "" })),
+      ),
     total && make("p", "total", make("span", "", "Total"), " ", make("span", "", total)),
     footer,
   );
@@ -91,5 +96,5 @@ export function drawOrder({ proposal, action, items, total, text }, client) {
   const settle = (status) => {
     footer.replaceChildren(make("p", `badge badge-${status}`, ORDER_ENDINGS[status]));
   };
-  return { proposal, text, element, settle };
+  return { proposal, response, text, element, settle };
 }

@@ -206,7 +206,9 @@ client.on("show", (show) => {
   const news = show.cards.filter(
     (card) => card.kind !== "line" || !order?.text.includes(card.text),
   );
-  cards.append(...news.map(drawCard));
+  // An answer goes above an order from an earlier turn, which could push it off the screen.
+  if (order && order.response < show.response) order.element.before(...news.map(drawCard));
+  else cards.append(...news.map(drawCard));
   offer("You could also ask", show.chips);
 });
 client.on("say", ({ origin, text, samples }) => {
