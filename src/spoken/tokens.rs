@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::currency;
 use super::words::{fold, is_accent, is_apostrophe};
 
 /// A word, a run of digits ("1,250.00", "7:30") or any other single character.
@@ -53,7 +54,7 @@ pub fn tokens(text: &str) -> Vec<Token> {
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let detached = !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.');
-        let signs = |c: char| c.is_ascii_digit() || "$€£".contains(c);
+        let signs = |c: char| c.is_ascii_digit() || currency::is_sign(c.encode_utf8(&mut [0; 4]));
         let (length, folded) = match first {
             '0'..='9' => digits(rest),
             '.' if detached && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => digits(rest),

@@ -134,11 +134,12 @@ impl Reader<'_> {
             matches!(self.store[field].kind, Kind::Text | Kind::Code | Kind::Choice | Kind::List)
         });
         let outcome = self.hold(subjects, &texts, |value, field| {
-            let has_quote = |text: &Box<str>| {
+            let has_quote = |text: &str| {
                 let text = Keys::of(text, singular);
                 quotes.iter().any(|quote| text.contains(quote))
             };
-            figure.is(value, self.store.style(field)) || wordings(value).iter().any(has_quote)
+            figure.is(value, self.store.style(field))
+                || wordings(value).iter().any(|text| has_quote(text))
         });
         (outcome.0 == Reason::Matches).then_some(outcome)
     }
