@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::clips::Clips;
 use crate::config::Config;
+use crate::guard::stock_phrases;
 use crate::speech::{Models, Priority, Workers};
 use crate::store::Store;
 
@@ -14,15 +15,20 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
     let models = Models::new(config.models.clone());
     let clips = Clips::open(&config.clips, &config.voice, models, Workers::new())?;
 
+    clips.follow(&store, stock_phrases());
+
     let style = ProgressStyle::with_template("baking {wide_bar} {pos}/{len} {eta}")?;
-    let bar = ProgressBar::new(store.spoken_lines().count() as u64).with_style(style);
+    let bar = ProgressBar::new(clips.count(&store) as u64).with_style(style);
     let baked = clips.bake(&store, Priority::Live, || bar.inc(1)).await?;
     bar.finish_and_clear();
     let removed = clips.prune(&store);
 
     let mut out = std::io::stdout().lock();
-    for (line, error) in &baked.failed {
-        writeln!(out, "{} ({:?}): {error}", line.id(), line.shown())?;
+    for (what, error) in &baked.failed {
+        writeln!(out, "{what}: {error}")?;
+    }
+    for note in clips.unused_recordings() {
+        writeln!(out, "note: {note}")?;
     }
     if baked.left > 0 {
         writeln!(
@@ -32,6 +38,6 @@ pub async fn run(config: &Config) -> anyhow::Result<()> {
         )?;
     }
     writeln!(out, "{} clips ready, {removed} stale ones removed", baked.ready)?;
-    anyhow::ensure!(baked.failed.is_empty(), "{} lines cannot be spoken", baked.failed.len());
+    anyhow::ensure!(baked.failed.is_empty(), "{} clips failed", baked.failed.len());
     Ok(())
 }

@@ -21,9 +21,13 @@ pub async fn run(args: Args, mut config: Config) -> anyhow::Result<()> {
     if config.model.kind != ModelKind::Keywords {
         config.model = ModelConfig::default();
     }
-    let snapshot = Engine::start(config, None).await?.snapshot();
+    let engine = Engine::start(config, None).await?;
+    let snapshot = engine.snapshot();
     let (store, router) = (&snapshot.store, &snapshot.router);
     let mut out = std::io::stdout().lock();
+    for note in engine.clips().unused_recordings() {
+        writeln!(out, "note: {note}")?;
+    }
     for line in store.spoken_lines().take_while(|_| args.list) {
         writeln!(out, "{}\t{}", line.id(), line.shown())?;
     }

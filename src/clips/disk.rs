@@ -17,7 +17,7 @@ use super::Clip;
 use crate::audio::wav;
 
 /// Part of every key. Raise it when the file format, the mastering or the check changes.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const WAV_HEADER: usize = 44;
 const CHECKSUM: usize = 32;
 const UNFINISHED: &str = ".part";

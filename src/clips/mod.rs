@@ -1,32 +1,44 @@
 //! The audio of each line: found in memory or on disk, or rendered now.
 //!
 //! A clip is keyed by its spoken text and its voice, so an edited fact can never play old audio.
+//! None plays before it has been recognised and heard to say its text.
 
 mod bake;
 mod clip;
 mod config;
 mod disk;
+mod ear;
 mod memory;
+mod obtain;
+mod recordings;
 #[cfg(test)]
 mod tests;
 mod voice;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use futures_util::future::{BoxFuture, FutureExt, Shared};
+use futures_util::future::{BoxFuture, Shared};
+use lru::LruCache;
 
 pub use self::bake::Baked;
 pub use self::clip::Clip;
 pub use self::config::VoiceConfig;
 use self::disk::{Disk, Key};
+use self::ear::Ear;
 use self::memory::Memory;
+use self::obtain::Obtained;
+use self::recordings::Recordings;
 use self::voice::Voice;
 use crate::speech::{self, Models, Priority, Workers};
+use crate::store::Store;
 
 /// About two minutes of speech, which takes half a minute to render.
 const LONGEST_TEXT: usize = 2_000;
+/// Failed clips that are remembered, so that each asking does not cost three more takes.
+const REMEMBERED_FAILURES: NonZeroUsize = NonZeroUsize::new(1_024).unwrap();
 
 /// Why there is no clip.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -46,12 +58,18 @@ pub enum Error {
     /// The voice made no sound of the text.
     #[error("it has no words that the voice can say: respell them in [pronounce]")]
     Silent,
+    /// The clip failed its check by ear.
+    #[error("it is heard as {0:?}: respell the word in [pronounce], reword the line, or record it")]
+    Misheard(String),
+    /// A person's recording cannot be read.
+    #[error("{0}")]
+    Recording(String),
 }
 
 impl Error {
     /// Whether this text alone is affected, and others can still be spoken.
     pub fn is_about_the_text(&self) -> bool {
-        matches!(self, Self::TooLong | Self::Silent)
+        matches!(self, Self::TooLong | Self::Silent | Self::Misheard(_) | Self::Recording(_))
     }
 }
 
@@ -81,16 +99,22 @@ struct Inner {
     voice: Voice,
     identity: String,
     disk: Disk,
+    folder: PathBuf,
+    models: Models,
+    workers: Workers,
+    known: Mutex<Arc<Known>>,
+    refused: Mutex<LruCache<Key, Error>>,
     memory: Mutex<Memory>,
     /// The clips being read or rendered, so that all who want one share the work.
     underway: Mutex<HashMap<Key, Shared<BoxFuture<'static, Result<Obtained, Error>>>>>,
 }
 
-#[derive(Clone)]
-struct Obtained {
-    clip: Clip,
-    /// A clip that could not be saved still answers the turn, but fails a bake.
-    saved: Result<(), Error>,
+/// What the clips know of the store.
+#[derive(Default)]
+struct Known {
+    ear: Ear,
+    recordings: Recordings,
+    phrases: Vec<String>,
 }
 
 impl Clips {
@@ -101,14 +125,39 @@ impl Clips {
         models: Models,
         workers: Workers,
     ) -> Result<Self, Error> {
-        let voice = Voice::new(config, models, workers)?;
+        let voice = Voice::new(config, models.clone(), workers.clone())?;
         Ok(Self(Arc::new(Inner {
             identity: voice.identity(),
             voice,
             disk: Disk::new(folder.join("cache"), u64::from(config.cache_mib) << 20),
             memory: Mutex::new(Memory::new()),
             underway: Mutex::default(),
+            folder: folder.into(),
+            models,
+            workers,
+            known: Mutex::default(),
+            refused: Mutex::new(LruCache::new(REMEMBERED_FAILURES)),
         })))
+    }
+
+    /// Learns a store's values, and finds the recordings of its lines. `phrases` are baked beside
+    /// the store's own. It blocks.
+    pub fn follow(&self, store: &Store, phrases: impl IntoIterator<Item = &'static str>) {
+        let phrases: Vec<_> = phrases.into_iter().map(String::from).collect();
+        let recordings = Recordings::find(&self.0.folder, store, &phrases);
+        *lock(&self.0.known) = Arc::new(Known { ear: Ear::new(store), recordings, phrases });
+    }
+
+    /// A sentence about each recording that no line of the store plays.
+    pub fn unused_recordings(&self) -> Vec<String> {
+        let note = |path: &PathBuf| {
+            let (sound, text) = (path.display(), path.with_extension("txt"));
+            format!(
+                "{sound} does not play, since {} does not hold the words of any line",
+                text.display()
+            )
+        };
+        self.known().recordings.unused.iter().map(note).collect()
     }
 
     /// The sample rate of every clip.
@@ -126,7 +175,7 @@ impl Clips {
         if let Some(clip) = self.ready(spoken) {
             return Ok(clip);
         }
-        let Obtained { clip, saved } = self.obtain(spoken, Priority::Live).await?;
+        let Obtained { clip, saved, .. } = self.obtain(spoken, Priority::Live).await?;
         if let Err(error) = saved {
             tracing::warn!("{error}");
         }
@@ -134,53 +183,20 @@ impl Clips {
         Ok(clip)
     }
 
+    fn known(&self) -> Arc<Known> {
+        lock(&self.0.known).clone()
+    }
+
+    /// The key of the text's recording if it has one, and otherwise of the voice's clip.
     fn key(&self, spoken: &str) -> Key {
+        match self.known().recordings.of(spoken) {
+            Some(recording) => Key::new(&recording.identity, spoken),
+            None => self.voice_key(spoken),
+        }
+    }
+
+    fn voice_key(&self, spoken: &str) -> Key {
         Key::new(&self.0.identity, spoken)
-    }
-
-    /// The work runs as a task of its own, so an interrupted turn does not waste it.
-    async fn obtain(&self, spoken: &str, priority: Priority) -> Result<Obtained, Error> {
-        if spoken.chars().count() > LONGEST_TEXT {
-            return Err(Error::TooLong);
-        }
-        let key = self.key(spoken);
-        let start = || {
-            let (clips, spoken) = (self.clone(), spoken.to_owned());
-            let task = tokio::spawn(async move {
-                let obtained = clips.read_or_render(key, &spoken, priority).await;
-                lock(&clips.0.underway).remove(&key);
-                obtained
-            });
-            task.map(|ended| ended.unwrap_or_else(|cause| Err(Error::Voice(cause.to_string()))))
-                .boxed()
-                .shared()
-        };
-        let work = lock(&self.0.underway).entry(key).or_insert_with(start).clone();
-        work.await
-    }
-
-    async fn read_or_render(
-        &self,
-        key: Key,
-        spoken: &str,
-        priority: Priority,
-    ) -> Result<Obtained, Error> {
-        if let Some(clip) = self.on_disk(move |disk| disk.read(key)).await? {
-            return Ok(Obtained { clip, saved: Ok(()) });
-        }
-        let clip = Clip::master(&self.0.voice.render(spoken, 0, priority).await?)?;
-        let copy = clip.clone();
-        let saved = self.on_disk(move |disk| disk.write(key, &copy)).await?;
-        Ok(Obtained { clip, saved: saved.map_err(|cause| Error::Disk(cause.to_string())) })
-    }
-
-    async fn on_disk<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Disk) -> T + Send + 'static,
-    ) -> Result<T, Error> {
-        let inner = self.0.clone();
-        let done = tokio::task::spawn_blocking(move || work(&inner.disk)).await;
-        done.map_err(|cause| Error::Disk(cause.to_string()))
     }
 }
 

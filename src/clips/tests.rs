@@ -1,8 +1,9 @@
 use std::fs;
 
 use super::*;
-use crate::audio::from_pcm;
-use crate::store::Store;
+use crate::audio::{from_pcm, to_pcm, wav};
+use crate::speech::Recognizer;
+use crate::speech::testing::say;
 
 fn open(folder: &Path) -> Clips {
     Clips::open(folder, &VoiceConfig::default(), Models::new(None), Workers::new()).unwrap()
@@ -37,7 +38,7 @@ async fn an_unwritable_cache_fails_a_bake_but_no_answer() {
     fs::write(folder.path().join("cache"), "not a folder").unwrap();
     let clips = open(folder.path());
     assert!(clips.get("Hello.").await.is_ok());
-    let baked = clips.bake(&Store::from_toml("").unwrap(), Priority::Live, || ()).await;
+    let baked = clips.bake(&Store::from_toml(SHOP).unwrap(), Priority::Live, || ()).await;
     assert!(matches!(baked, Err(Error::Disk(_))));
 }
 
@@ -48,4 +49,74 @@ fn a_wrong_voice_is_refused_at_the_start() {
         let opened = Clips::open(Path::new("clips"), &config, Models::new(None), Workers::new());
         assert!(matches!(opened, Err(Error::Config(_))));
     }
+}
+
+const SHOP: &str = r#"
+    fields.price.type = "money"
+    items.kite = { name = "kite", price = "9.50" }
+"#;
+
+fn speech(text: &str) -> Vec<u8> {
+    wav(&to_pcm(&say(text)), Recognizer::RATE)
+}
+
+#[tokio::test]
+async fn a_recording_plays_only_while_it_says_what_the_line_says() {
+    let folder = tempfile::tempdir().unwrap();
+    let recording = folder.path().join("kite.wav");
+    fs::write(&recording, speech("The kite is nine dollars and fifty cents.")).unwrap();
+    fs::write(folder.path().join("kite.txt"), "The kite is $9.50.\n").unwrap();
+    // With no voice to stand in, only the recording can answer.
+    let config = VoiceConfig { url: Some(speech_server(&[]).await), ..VoiceConfig::default() };
+    let clips = Clips::open(folder.path(), &config, Models::new(None), Workers::new()).unwrap();
+    let price = async |store: &Store| {
+        clips.follow(store, []);
+        clips.get(store.line("kite.price").unwrap().spoken()).await
+    };
+    assert!(price(&Store::from_toml(SHOP).unwrap()).await.is_ok());
+
+    let dearer = Store::from_toml(&SHOP.replace("9.50", "12.50")).unwrap();
+    assert!(price(&dearer).await.is_err());
+    assert!(clips.unused_recordings()[0].contains("kite.wav"));
+    // Mending the text does not mend the sound.
+    fs::write(folder.path().join("kite.txt"), "The kite is $12.50.").unwrap();
+    assert!(price(&dearer).await.is_err());
+    assert_eq!(clips.prune(&dearer), 1);
+    assert!(recording.exists());
+}
+
+/// An OpenAI-compatible server that says these texts in turn, whatever it is asked, and then fails.
+async fn speech_server(takes: &[&str]) -> String {
+    let stream = |text: &&str| {
+        // A server that streams does not know the lengths when it writes the header.
+        let mut file = speech(text);
+        [4, 40].into_iter().for_each(|at| file[at..at + 4].fill(0xff));
+        file
+    };
+    let takes = Arc::new(Mutex::new(takes.iter().map(stream).collect::<Vec<_>>().into_iter()));
+    let speak = async move |request: String| {
+        let request: serde_json::Value = serde_json::from_str(&request).unwrap();
+        assert!(request["input"].is_string() && request["response_format"] == "wav");
+        lock(&takes).next().ok_or(axum::http::StatusCode::INTERNAL_SERVER_ERROR)
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/v1", listener.local_addr().unwrap());
+    let routes = axum::Router::new().route("/v1/audio/speech", axum::routing::post(speak));
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    url
+}
+
+#[tokio::test]
+async fn a_wrong_take_is_rendered_again_and_three_never_play() {
+    let (right, wrong) = ("The gate is not open.", "The gate is open.");
+    let url = speech_server(&[wrong, right, wrong, wrong, wrong]).await;
+    let config = VoiceConfig { url: Some(url), name: "any".into(), ..VoiceConfig::default() };
+    let folder = tempfile::tempdir().unwrap();
+    let clips = Clips::open(folder.path(), &config, Models::new(None), Workers::new()).unwrap();
+    assert!(clips.get(right).await.is_ok());
+    for _ in 0..2 {
+        let error = clips.get("The gate is never open.").await.unwrap_err().to_string();
+        assert!(error.contains("The gate is open") && error.contains("[pronounce]"), "{error}");
+    }
+    assert_eq!(fs::read_dir(folder.path().join("cache")).unwrap().count(), 1);
 }

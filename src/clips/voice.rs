@@ -26,6 +26,9 @@ enum Source {
 }
 
 impl Voice {
+    /// How many different takes [`Voice::render`] can give.
+    pub const TAKES: usize = TAKES.len();
+
     pub fn new(config: &VoiceConfig, models: Models, workers: Workers) -> Result<Self, Error> {
         if !(0.5..=2.0).contains(&config.speed) {
             return Err(Error::Config("`speed` must be from 0.5 to 2".into()));

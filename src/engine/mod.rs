@@ -34,6 +34,7 @@ use crate::clips::Clips;
 use crate::config::Config;
 use crate::contract::Level;
 use crate::dialog::{Responder, Snapshot};
+use crate::guard::stock_phrases;
 use crate::journal::Executor;
 use crate::model::{Model, ModelKind};
 use crate::record::{Recorder, Series};
@@ -82,11 +83,13 @@ impl Engine {
                 .ok()
         });
         let embedder = embedder.map(Arc::new);
+        let clips = Clips::open(&config.clips, &config.voice, models.clone(), workers.clone())?;
+        clips.follow(&store, stock_phrases());
         Ok(Self {
             snapshot: watch::Sender::new(derive(store, embedder.clone(), config.model.level)?),
-            ears: Ears::new(models.clone()),
+            ears: Ears::new(models),
             microphone: OnceLock::new(),
-            clips: Clips::open(&config.clips, &config.voice, models, workers.clone())?,
+            clips,
             playout: speaker.map(Playout::new),
             metrics: Metrics::new(),
             recorder: OnceLock::new(),

@@ -10,6 +10,7 @@ use tokio::time::sleep;
 
 use super::{Engine, derive};
 use crate::dialog::Snapshot;
+use crate::guard::stock_phrases;
 use crate::speech::Priority;
 use crate::store::{Problems, Store};
 
@@ -35,7 +36,7 @@ impl Engine {
             let snapshot = snapshots.borrow_and_update().clone();
             let bake = async {
                 let store = &snapshot.store;
-                self.status().start_bake(store.lines().len() + store.facts().count());
+                self.status().start_bake(self.clips.count(store));
                 let ended =
                     self.clips.bake(store, Priority::Bake, || self.status().note_clip()).await;
                 self.status().end_bake(&ended);
@@ -128,6 +129,7 @@ impl Engine {
         let engine = self.clone();
         let build = move || {
             let store = load()?;
+            engine.clips.follow(&store, stock_phrases());
             let is_new = store.version() != engine.snapshot().store.version();
             is_new
                 .then(|| derive(store, engine.embedder.clone(), engine.config.model.level))

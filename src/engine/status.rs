@@ -54,7 +54,7 @@ impl Status {
         baking.finished = true;
         baking.errors = match ended {
             Ok(baked) => (baked.failed.iter().take(MOST_ERRORS))
-                .map(|(line, error)| format!("{}: {error}", line.id()))
+                .map(|(what, error)| format!("{what}: {error}"))
                 .collect(),
             Err(error) => vec![error.to_string()],
         };
