@@ -155,7 +155,8 @@ talk.addEventListener("click", async () => {
     client.stopListening();
     return update({ listening: false });
   }
-  if (now.playing) client.send({ type: "interrupt" });
+  // Cutting a read-back short would void the order that the customer is about to answer.
+  if (now.playing && !order) client.send({ type: "interrupt" });
   update({ listening: true, denied: false });
   await client.listen().catch(() => update({ listening: false, denied: true }));
 });

@@ -76,7 +76,6 @@ test("lines play with no gap, and an interruption flushes them", async (t) => {
   assert.ok(Math.abs(second.starts - Math.max(first.ends, second.now)) < 0.02);
 
   await state(page, "idle");
-  const before = frames.sent.length;
   await page.evaluate(() => {
     // Pressed from within the page, so that no delay of the test's lets the lines finish.
     const interrupt = () => document.getElementById("talk")?.click();
@@ -87,8 +86,10 @@ test("lines play with no gap, and an interruption flushes them", async (t) => {
   await ask(page, "how much is the popcorn");
   await frames.until("flush");
   await state(page, "muted");
-  const reports = frames.sent.slice(before).filter(({ type }) => type === "played");
-  assert.ok(reports.length > 0 && reports.every(({ line }) => line === 0));
+  await frames.until("played", ({ response }) => response === 2);
+  const { samples } = await frames.until("say", ({ line }) => line === 1);
+  const reports = frames.sent.filter(({ response, line }) => response === 2 && line === 1);
+  assert.ok(reports.every(({ ms }) => ms < (1000 * samples) / 22_050));
 });
 
 test("an order goes through to its confirmation, by keyboard alone", async (t) => {
