@@ -37,8 +37,7 @@ test("the store can be searched and played, and shows its baking and its errors"
   await page.waitForFunction(() => document.querySelectorAll("#lines li").length === 1);
   await page.getByRole("button", { name: "Play" }).click();
   await page.getByRole("button", { name: "Replay" }).waitFor();
-  // Baking gives way to all other work, so on a busy machine it may never be seen to end.
-  await page.getByText(/^(Baking:|Baked) \d+ of [1-9]\d* lines$/).waitFor();
+  await page.getByText(/^Baked (\d+) of \1 lines$/).waitFor();
 
   const good = fs.readFileSync(daemon.store, "utf8");
   fs.writeFileSync(daemon.store, good.replace("5.50", "dear"));
