@@ -8,7 +8,7 @@ use super::turn::{Asked, Phase, Turn};
 use super::{Dialog, Effect, Utterance};
 use crate::order::{ReadBack, fixed};
 use crate::protocol::{
-    ActionStatus, ErrorCode, Outcome, Preview, ProposalId, ServerMessage, TurnId, Via,
+    ActionStatus, ErrorCode, Outcome, Preview, ProposalId, ResponseId, ServerMessage, TurnId, Via,
 };
 use crate::store::Line;
 
@@ -30,8 +30,9 @@ impl Approved {
 pub(super) struct Open {
     id: ProposalId,
     pub read_back: ReadBack,
-    /// The turn that read it back.
+    /// The turn and the response that read it back.
     turn: TurnId,
+    response: ResponseId,
     is_heard: bool,
 }
 
@@ -55,7 +56,13 @@ impl Dialog {
             response: self.last_response,
             preview,
         });
-        self.orders.open = Some(Open { id, read_back, turn: self.turn.id, is_heard: false });
+        self.orders.open = Some(Open {
+            id,
+            read_back,
+            turn: self.turn.id,
+            response: self.last_response,
+            is_heard: false,
+        });
         self.timers
             .set(Timer::Proposal, self.now + Duration::from_secs(self.config.proposal_s.into()));
     }
@@ -73,7 +80,7 @@ impl Dialog {
     pub(super) fn check_read_back(&mut self) {
         let Some(open) = self.orders.open.as_ref().filter(|open| !open.is_heard) else { return };
         let last = open.read_back.lines().last();
-        if self.outbox.heard_in(open.turn).any(|utterance| utterance.line() == last) {
+        if self.outbox.heard_of(open.response).any(|utterance| utterance.line() == last) {
             self.mark_heard();
         } else {
             self.end_proposal(ActionStatus::Void);

@@ -10,6 +10,8 @@ mod io;
 mod layout;
 mod limits;
 mod order;
+#[cfg(test)]
+mod order_simulation;
 mod outbox;
 mod recap;
 mod reply;

@@ -70,6 +70,22 @@ impl Dialog {
         self
     }
 
+    /// Whether an order is under way, so that any words may change it, and none can be taken back.
+    pub fn is_ordering(&self) -> bool {
+        !matches!(self.orders.stage(), Stage::Idle)
+    }
+
+    /// Reads the order back once more, if a mere noise has made its proposal void.
+    pub(super) fn review_again(&mut self, via: Via) -> bool {
+        let is_due = matches!(self.turn.taken, Some(Taken::Reviewed)) && self.orders.open.is_none();
+        if is_due {
+            self.start_response(Some(self.last_response));
+            self.turn.said.clear();
+            self.review(via);
+        }
+        is_due
+    }
+
     /// Takes the turn if it is about an order, and says so. Unless this is the `last_resort`, words
     /// that are not all accounted for are left to the live model.
     pub(super) fn take_order(&mut self, last_resort: bool) -> bool {
@@ -255,12 +271,18 @@ impl Dialog {
         is_heard
     }
 
-    /// Takes over a decision that is an action's own line, `escalate`, or a call to repeat a read-back.
+    /// Takes over a decision that is an action's own line, `escalate`, a call to repeat a read-back,
+    /// or the decline of a question about an option.
     pub(super) fn take_decision(&mut self, decision: &Decision) -> bool {
         let ([line], store) = (&decision.lines[..], &self.snapshot.store) else { return false };
         let id = line.id().as_str();
         if id == "escalate" {
             return self.escalate(EscalationReason::Requested, decision.via);
+        } else if id == "fallback"
+            && let Some(choices) = self.snapshot.counter().choices(self.turn.words())
+        {
+            self.end_with(vec![choices], Outcome::Answer, decision.via);
+            return true;
         } else if store.action(id).is_some_and(|action| !store[action].takes_items) {
             self.orders.errand = Some(Errand::Action(id.to_owned()));
         } else if id != "repeat"

@@ -303,6 +303,12 @@ impl Outbox {
         (lines, first_sent)
     }
 
+    /// The lines of a response that were not cut short.
+    pub fn heard_of(&self, response: ResponseId) -> impl Iterator<Item = &Utterance> {
+        let is_heard = move |sent: &&Sent| sent.response == response && sent.heard == sent.length;
+        self.sent.iter().filter(is_heard).map(|sent| &sent.utterance)
+    }
+
     /// The lines of a turn that were not cut short.
     pub fn heard_in(&self, turn: TurnId) -> impl Iterator<Item = &Utterance> {
         self.sent

@@ -100,6 +100,7 @@ impl Dialog {
                 said.into_iter().for_each(|utterance| self.say(utterance));
                 self.end_response(Ending::Done(outcome, via));
             }
+            (_, Some((Outcome::ProposeAction | Outcome::Escalate, via))) => self.review_again(via),
             _ => {}
         }
     }

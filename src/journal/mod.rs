@@ -5,6 +5,8 @@
 
 mod config;
 mod file;
+#[cfg(test)]
+mod tests;
 mod webhook;
 
 use std::sync::{Arc, Mutex};

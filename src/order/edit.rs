@@ -1,4 +1,4 @@
-//! Applies an utterance's phrases to the basket: which rows each is about, and what becomes of them.
+//! Applies an utterance's phrases to the basket: finds the rows that each is about.
 
 use super::basket::{Row, each_variant};
 use super::marks::Named;
@@ -12,18 +12,18 @@ pub(super) struct Editor<'a> {
     pub counter: Counter<'a>,
     pub basket: Basket,
     /// The row that the user was just asked about.
-    asked: Option<usize>,
+    pub asked: Option<usize>,
     /// The rows that the utterance before this one changed.
     recent: Vec<usize>,
     /// The rows that the last phrase was about. `None` before the first.
-    current: Option<Vec<usize>>,
+    pub current: Option<Vec<usize>>,
     /// The rows that one count is being shared out over: "two lattes, one decaf, ...".
-    group: Vec<usize>,
+    pub group: Vec<usize>,
     /// The one among them that holds what has not been spoken for.
-    rest: Option<usize>,
-    is_sharing: bool,
+    pub rest: Option<usize>,
+    pub is_sharing: bool,
     /// Whether the last phrase had "with", so that "and a double shot" goes on with its list.
-    had_with: bool,
+    pub had_with: bool,
 }
 
 impl Counter<'_> {
@@ -98,7 +98,7 @@ impl Editor<'_> {
         self.turn_to(Vec::new());
     }
 
-    fn turn_to(&mut self, rows: Vec<usize>) {
+    pub(super) fn turn_to(&mut self, rows: Vec<usize>) {
         self.rest = rows.iter().copied().max_by_key(|&at| self.basket.rows[at].quantity);
         (self.group, self.is_sharing) = (rows.clone(), false);
         self.current = Some(rows);
@@ -320,155 +320,6 @@ impl Editor<'_> {
         let is_share = matches!(phrase.opener, Opener::Count(_)) && phrase.has_details();
         let rows = prefer(rows, |at| is_share && self.basket.rows[at].quantity > Some(1));
         prefer(rows, |at| self.recent.contains(&at))
-    }
-
-    fn act_on(&mut self, rows: Vec<usize>, mut phrase: Phrase) {
-        let is_plural = matches!(phrase.opener, Opener::Both | Opener::All);
-        let is_one_thing =
-            |at: &usize| self.basket.rows[*at].items() == self.basket.rows[rows[0]].items();
-        let is_whole_item = phrase.verb == Verb::Remove
-            && phrase.opener == Opener::The
-            && rows.iter().all(is_one_thing);
-        if rows.len() > 1
-            && !is_plural
-            && !is_whole_item
-            && !self.is_sharing
-            && self.rest.is_none_or(|_| !self.basket.rows[rows[0]].is_recent)
-        {
-            if phrase.has_details()
-                || phrase.verb == Verb::Remove
-                || matches!(phrase.opener, Opener::Count(_))
-            {
-                self.basket.unplaced = Some(phrase);
-                self.turn_to(Vec::new());
-            }
-            return;
-        }
-        let last = *rows.last().expect("a phrase is about some row");
-        let is_another = phrase.is_joined
-            && phrase.has_details()
-            && (self.is_sharing && self.rest.is_some()
-                || self.contradicts(last, &phrase)
-                || !self.had_with
-                    && self.basket.rows[last].is_recent
-                    && !phrase.is_further
-                    && !phrase.has_with);
-        match (phrase.verb, phrase.opener) {
-            // "Take off the oat milk" leaves the latte.
-            (Verb::Remove, _) if phrase.details.iter().any(|(detail, _)| !detail.is_variant()) => {
-                phrase.details.iter_mut().for_each(|(_, sense)| *sense = Sense::Without);
-                rows.iter().for_each(|&at| self.describe(at, &phrase));
-            }
-            (Verb::Remove, opener) => self.remove(&rows, opener, &phrase),
-            (_, Opener::Count(count))
-                if !phrase.has_details() && !(phrase.is_part && phrase.verb == Verb::Change) =>
-            {
-                self.count(&rows, count, &phrase)
-            }
-            (_, Opener::Count(count)) => self.share(self.rest.unwrap_or(last), count, &phrase),
-            (Verb::Add, Opener::A) if is_another => {
-                self.share(self.rest.unwrap_or(last), 1, &phrase)
-            }
-            (_, Opener::Place(_))
-                if rows.len() == 1 && self.basket.rows[last].quantity > Some(1) =>
-            {
-                phrase.is_part = true;
-                self.share(last, 1, &phrase);
-            }
-            (_, Opener::Another) if self.is_sharing && self.rest.is_some() => {
-                self.share(self.rest.unwrap_or(last), 1, &phrase)
-            }
-            (_, Opener::Another) => self.copy(last, 1, &phrase),
-            (Verb::Add, Opener::Other) if self.rest.is_none() && self.is_sharing => {
-                self.basket.note(None)
-            }
-            _ => {
-                rows.iter().for_each(|&at| self.describe(at, &phrase));
-                self.current = Some(rows);
-            }
-        }
-    }
-
-    fn remove(&mut self, rows: &[usize], opener: Opener, phrase: &Phrase) {
-        let fits = |at: &usize| phrase.all_details().all(|(detail, _)| self.has(*at, detail));
-        for at in rows.iter().copied().filter(fits).collect::<Vec<_>>() {
-            let quantity = &mut self.basket.rows[at].quantity;
-            *quantity = Some(match opener {
-                Opener::Count(count) => quantity.unwrap_or(0).saturating_sub(count),
-                Opener::A => quantity.unwrap_or(0).saturating_sub(1),
-                _ => 0,
-            });
-        }
-        self.turn_to(Vec::new());
-    }
-
-    /// A count with no details: "make it three", "two more", or the idle one of "one for me".
-    fn count(&mut self, rows: &[usize], count: u32, phrase: &Phrase) {
-        let row = &self.basket.rows[rows[0]];
-        let is_aside = phrase.verb == Verb::Add
-            && row.is_recent
-            && row.quantity.is_some()
-            && !(phrase.is_part && rows.len() > 1);
-        if phrase.is_further || phrase.is_joined && !row.is_recent {
-            self.copy(rows[0], count, phrase);
-        } else if is_aside {
-            self.basket.left_out |= Some(count) > row.quantity;
-        } else {
-            self.recount(rows, count, phrase);
-        }
-    }
-
-    fn recount(&mut self, rows: &[usize], count: u32, phrase: &Phrase) {
-        for &at in rows {
-            self.basket.rows[at].quantity = Some(count);
-            self.describe(at, phrase);
-        }
-    }
-
-    /// "One decaf": some of a row, or if that is all spoken for, more of the same item.
-    fn share(&mut self, from: usize, count: u32, phrase: &Phrase) {
-        let row = &self.basket.rows[from];
-        let quantity = row.quantity.unwrap_or(count);
-        let is_list = self.had_with && !phrase.has_with;
-        let is_unshared =
-            if row.is_recent { quantity == 1 && !is_list } else { Some(from) != self.asked };
-        let is_more = phrase.verb == Verb::Add
-            && !phrase.is_part
-            && (phrase.is_further
-                || match self.is_sharing {
-                    true => self.rest.is_none(),
-                    false => {
-                        phrase.is_joined && (is_unshared || self.contradicts(from, phrase))
-                            || count > quantity && row.is_recent
-                    }
-                });
-        if is_more {
-            return self.copy(from, count, phrase);
-        }
-        let part = Row { quantity: Some(count), ..row.clone() };
-        self.rest = (count < quantity).then(|| {
-            self.push(Row { quantity: Some(quantity - count), is_recent: true, ..part.clone() })
-        });
-        self.group.extend(self.rest);
-        self.basket.rows[from] = part;
-        self.describe(from, phrase);
-        (self.current, self.is_sharing) = (Some(vec![from]), true);
-    }
-
-    /// More of a row's item: just like it, unless the phrase says how.
-    fn copy(&mut self, of: usize, count: u32, phrase: &Phrase) {
-        let mut row = Row { quantity: Some(count), ..self.basket.rows[of].clone() };
-        if phrase.has_details() {
-            row.options.clear();
-        }
-        let at = self.push(row);
-        self.describe(at, phrase);
-        self.turn_to(vec![at]);
-    }
-
-    fn push(&mut self, row: Row) -> usize {
-        self.basket.rows.push(row);
-        self.basket.rows.len() - 1
     }
 }
 

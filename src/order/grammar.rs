@@ -16,6 +16,7 @@ pub enum Role {
     Okay,
     No,
     Review,
+    Total,
     Cancel,
     Restart,
     Request,
@@ -29,6 +30,7 @@ pub enum Role {
     Off,
     With,
     Without,
+    Free,
     Not,
     Towards,
     Of,
@@ -49,18 +51,26 @@ pub enum Role {
     Thing,
     Various,
     Wish,
+    Extra,
+    Hot,
+    Offer,
     Question,
     Auxiliary,
     Remark,
     Please,
     Polite,
+    Hesitation,
     Filler,
 }
 
 impl Role {
     /// Whether a store may use the word for a variant, as it may "regular" or "bowl".
     pub fn may_name(self) -> bool {
-        matches!(self, Self::Plain | Self::Nice | Self::Wish)
+        matches!(self, Self::Plain | Self::Nice) || self.is_wish()
+    }
+
+    pub fn is_wish(self) -> bool {
+        matches!(self, Self::Wish | Self::Extra | Self::Hot | Self::Free)
     }
 }
 

@@ -58,6 +58,14 @@ impl Mark {
         self.kind == Kind::Common(role)
     }
 
+    pub fn is_any(&self, roles: &[Role]) -> bool {
+        roles.iter().any(|&role| self.is(role))
+    }
+
+    pub fn is_common(&self) -> bool {
+        matches!(self.kind, Kind::Common(_))
+    }
+
     pub fn is_item(&self) -> bool {
         matches!(self.kind, Kind::Item(_))
     }
@@ -71,8 +79,10 @@ impl Counter<'_> {
     pub(super) fn marks(&self, text: &str) -> Vec<Mark> {
         let mut tokens = tokens(text);
         tokens.dedup_by(|next, last| next.key == last.key && !next.is_number());
-        self.mend_options(text, &mut tokens);
         let mut marks = self.tag(text, &tokens);
+        if self.mend_options(&marks, &mut tokens) {
+            marks = self.tag(text, &tokens);
+        }
         self.settle_pairs(&mut marks);
         marks
     }
@@ -89,7 +99,8 @@ impl Counter<'_> {
                     let length = name.words.len();
                     (length, Kind::Item(self.named(name.items, Fit::Named, &text[bytes(length)])))
                 });
-                let (length, kind) = self.longest(&keys[at..], named, marks.last());
+                let count = clause[at].is_number().then(|| count_in(keys[at])).flatten();
+                let (length, kind) = self.longest(&keys[at..], named, count, marks.last());
                 let key = keys[at..at + length].join(" ");
                 marks.push(Mark { kind, key, bytes: bytes(length), gap: clause[at].gap });
                 at += length;
@@ -103,10 +114,10 @@ impl Counter<'_> {
         &self,
         keys: &[&str],
         item: Option<(usize, Kind)>,
+        count: Option<u32>,
         before: Option<&Mark>,
     ) -> (usize, Kind) {
         let common = ROLES.longest(keys).map(|(length, &role)| (length, role));
-        let count = count_in(keys[0]);
         let variant =
             self.is_variant(keys, count.is_some(), common, before).then(|| keys[0].to_owned());
         let choice = |variant, values| Kind::Detail(Detail::Choice { variant, values });
@@ -171,12 +182,12 @@ impl Counter<'_> {
     }
 
     /// Respells unknown words, alone or with a neighbour, as the option's word that they sound like.
-    fn mend_options(&self, text: &str, tokens: &mut Vec<Token>) {
-        let unknown = self
-            .tag(text, tokens)
-            .into_iter()
-            .filter(|mark| mark.is_unknown() && !self.router.knows(&mark.key));
-        for mark in unknown.rev() {
+    /// Says whether it changed any.
+    fn mend_options(&self, marks: &[Mark], tokens: &mut Vec<Token>) -> bool {
+        let mut is_changed = false;
+        for mark in
+            marks.iter().rev().filter(|mark| mark.is_unknown() && !self.router.knows(&mark.key))
+        {
             let is_it = |token: &Token| token.bytes == mark.bytes && token.key == mark.key;
             let Some(at) = tokens.iter().position(is_it) else { continue };
             let key = |at: usize| tokens.get(at).map_or("", |token| token.key.as_str());
@@ -195,8 +206,10 @@ impl Counter<'_> {
                 let bytes = tokens[span.start].bytes.start..tokens[span.end - 1].bytes.end;
                 let token = Token { key, bytes, gap: tokens[span.start].gap };
                 tokens.splice(span, [token]);
+                is_changed = true;
             }
         }
+        is_changed
     }
 
     /// Settles the words whose meaning depends on the next one.
@@ -228,19 +241,18 @@ impl Counter<'_> {
                 // "Two sugars" counts no items.
                 (Kind::Count(1), Kind::Detail(_), Some(_)) => first.kind = filler,
                 (Kind::Count(_), Kind::Detail(_), Some(_)) => first.kind = Kind::Common(Role::Wish),
+                (Kind::Detail(_), Kind::Common(Role::Free), _) => first.kind = filler,
                 // "Extra large" is not large.
-                (Kind::Common(Role::Wish), ..) if is_variant && first.key == "extra" => {
-                    second.kind = filler
-                }
+                (Kind::Common(Role::Extra), ..) if is_variant => second.kind = filler,
                 (Kind::Common(Role::No), Kind::Detail(_) | Kind::Item(_) | Kind::Unknown, _)
                     if !is_variant =>
                 {
                     first.kind = Kind::Common(Role::Without)
                 }
-                // "Hot" is how a drink comes, and "vegan" before a name is a part of it.
-                (Kind::Common(Role::Wish), Kind::Item(_), _) if first.key == "hot" => {
+                (Kind::Common(Role::Hot), Kind::Item(_), _) => {
                     first.kind = Kind::Common(Role::Nice)
                 }
+                // "Vegan" before a name is a part of it.
                 (Kind::Cue, Kind::Item(_), _) => first.kind = Kind::Unknown,
                 _ => {}
             }

@@ -4,8 +4,8 @@
 //! | --- | --- |
 //! | `grammar`, `vocabulary` | the English of ordering, and the store's words for its options |
 //! | `marks`, `names` | what each word is |
-//! | `phrases`, `reading` | what the words do, if they are meant for the order at all |
-//! | `edit`, `details` | the [`Basket`] after them |
+//! | `clauses`, `phrases`, `reading` | what the words do, if they are meant for the order at all |
+//! | `edit`, `counts`, `details` | the [`Basket`] after them |
 //! | `vetting` | the basket that a model proposes, held to the same words |
 //! | `review`, `question` | stock, options and limits; then a question or a [`ReadBack`] |
 //!
@@ -31,6 +31,8 @@
 //! ```
 
 mod basket;
+mod clauses;
+mod counts;
 mod details;
 mod edit;
 mod grammar;
@@ -40,6 +42,8 @@ mod phrases;
 mod question;
 mod reading;
 mod review;
+#[cfg(test)]
+mod tests;
 mod vetting;
 mod vocabulary;
 

@@ -5,13 +5,14 @@
 use super::Counter;
 use super::grammar::Role;
 use super::marks::{Kind, Mark};
+use crate::route::Router;
 use crate::route::english::Gap;
 
 impl Counter<'_> {
     pub(super) fn find_names(&self, text: &str, marks: &mut [Mark]) {
         let mut start = 0;
         while start < marks.len() {
-            let run = run_from(marks, start);
+            let run = run_from(marks, start, self.router);
             start = run.last().map_or(start, |&last| last) + 1;
             if run.len() > 1 || run.iter().any(|&at| marks[at].is_unknown()) {
                 self.name_run(text, marks, &run);
@@ -40,7 +41,7 @@ impl Counter<'_> {
 }
 
 /// The places of the names and unknown words that could be one name, skipping the details among them.
-fn run_from(marks: &[Mark], start: usize) -> Vec<usize> {
+fn run_from(marks: &[Mark], start: usize, router: &Router) -> Vec<usize> {
     let mut run: Vec<usize> = Vec::new();
     for (at, mark) in marks.iter().enumerate().skip(start) {
         let is_named = run.iter().any(|&at| marks[at].is_item());
@@ -51,8 +52,13 @@ fn run_from(marks: &[Mark], start: usize) -> Vec<usize> {
             Kind::Item(named) if named.is_plural => return [run, vec![at]].concat(),
             Kind::Unknown if is_named && is_apart => break,
             Kind::Item(_) | Kind::Unknown => run.push(at),
+            Kind::Common(role) if role.is_wish() && !is_named && router.knows(&mark.key) => {
+                run.push(at)
+            }
             Kind::Detail(_) if at > start => {}
-            Kind::Common(role) if at > start && role.may_name() => {}
+            Kind::Common(role) if at > start && role.may_name() && *role != Role::Free => {}
+            // "Sugar free" makes another product.
+            Kind::Common(Role::Free) if !is_named => run.push(at),
             _ => break,
         }
     }

@@ -155,8 +155,9 @@ impl Grouping {
             self.lead.gap = self.lead.gap.max(Some(mark.gap));
         }
         let is_in_detail = (self.lead.adds_detail() || self.lead.ends_with(Role::Not))
-            && next.is_some_and(|next| {
-                matches!(next.kind, Kind::Detail(_) | Kind::Unknown | Kind::Common(Role::Wish))
+            && next.is_some_and(|next| match next.kind {
+                Kind::Common(role) => role.is_wish(),
+                _ => matches!(next.kind, Kind::Detail(_) | Kind::Unknown),
             });
         match &mark.kind {
             // The "a" of "with a double shot".
@@ -167,7 +168,7 @@ impl Grouping {
             Kind::Count(count) => self.opener(Opener::Count(*count), next),
             Kind::Cue | Kind::Unknown => self.unknown(),
             Kind::Common(Role::Plain) => self.detail(Detail::Plain),
-            Kind::Common(Role::Wish) => self.detail(Detail::Wish),
+            Kind::Common(role) if role.is_wish() => self.detail(Detail::Wish),
             Kind::Common(role) => match opener(*role) {
                 Some(opener) => {
                     self.opener(opener, next);
@@ -182,7 +183,12 @@ impl Grouping {
     fn common(&mut self, role: Role) {
         let (lead, phrase) = (&mut self.lead, &mut self.phrase);
         match role {
-            Role::Nice | Role::Filler | Role::Polite | Role::Please | Role::Auxiliary => return,
+            Role::Nice
+            | Role::Filler
+            | Role::Polite
+            | Role::Hesitation
+            | Role::Please
+            | Role::Auxiliary => return,
             Role::Thing if phrase.item.is_none() && !phrase.has_details() => {
                 phrase.opener = Opener::None
             }
@@ -271,6 +277,13 @@ impl Grouping {
             {
                 phrase.end_noun()
             }
+            // "Two for the tour".
+            (Opener::Count(_), Opener::The)
+                if is_open
+                    && lead.roles == [Role::Towards]
+                    && phrase.verb == Verb::Add
+                    && !phrase.has_details()
+                    && next.is_some_and(Mark::is_item) => {}
             _ if lead.ends_with(Role::Towards) && !next.is_some_and(Mark::is_unknown) => {
                 self.place(opener)
             }

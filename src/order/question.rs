@@ -1,6 +1,8 @@
-//! Asks for the first thing that a basket leaves open.
+//! Asks for the first thing that a basket leaves open, and names an option's values.
 
-use super::Basket;
+use super::grammar::Role;
+use super::marks::{Detail, Kind};
+use super::{Basket, Counter};
 use crate::store::{Line, Slot, Store, Subject};
 
 /// Past this many choices, only the first few are read out.
@@ -30,6 +32,32 @@ pub fn next(store: &Store, basket: &Basket) -> Option<Line> {
         let most = Slot::Count(store.most_of(basket.action, subject) as usize);
         let template = if row.was_too_many { "action_ask_fewer" } else { "action_ask_count" };
         store.compose(template, &[("name", Slot::Plural(subject)), ("count", most)])
+    }
+}
+
+impl Counter<'_> {
+    /// The answer to a question about one option and nothing else: "what milks do you have?".
+    pub fn choices(&self, text: &str) -> Option<Line> {
+        let store = self.store;
+        let marks = (!store.actions().is_empty()).then(|| self.marks(text))?;
+        let mut options = marks.iter().filter_map(|mark| match &mark.kind {
+            Kind::Common(_) => None,
+            Kind::Detail(Detail::Option(option)) => Some(Some(*option)),
+            Kind::Detail(Detail::Choice { values, .. }) => {
+                Some(values.first().map(|&(option, _)| option))
+            }
+            _ => Some(None),
+        });
+        let option = options.next()??;
+        let is_asked = marks.iter().any(|mark| mark.is(Role::Offer));
+        let values = (0..store[option].values.len()).map(|value| Slot::OptionValue(option, value));
+        let line = choose(
+            store,
+            ["action_choices", "action_choices_many"],
+            ("name", Slot::Option(option)),
+            values.collect(),
+        );
+        line.filter(|_| is_asked && options.all(|other| other == Some(option)))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Decides whether words are meant for the order at all, and what they do to it.
 
+use super::clauses::{Parted, part};
 use super::grammar::Role;
 use super::marks::{Detail, Kind, Mark, Named};
 use super::phrases::{Opener, Phrase, Sense, Verb, phrases};
 use super::{Basket, Counter};
-use crate::route::english::Gap;
 use crate::route::{Context, Fit};
 use crate::store::ActionIx;
 
@@ -59,25 +59,6 @@ pub enum Stage<'a> {
     Asked,
     /// There is an order.
     Ordering(&'a Basket),
-}
-
-/// An utterance without its questions.
-#[derive(Default)]
-struct Parted {
-    marks: Vec<Mark>,
-    question: Option<String>,
-    is_doubtful: bool,
-}
-
-impl Parted {
-    fn has(&self, role: Role) -> bool {
-        self.marks.iter().any(|mark| mark.is(role))
-    }
-
-    fn is_only(&self, roles: &[Role]) -> bool {
-        let allowed = roles.iter().chain(&[Role::Please, Role::Polite]);
-        self.marks.iter().all(|mark| allowed.clone().any(|&role| mark.is(role)))
-    }
 }
 
 impl Counter<'_> {
@@ -168,7 +149,7 @@ impl Counter<'_> {
                 .for_each(|phrase| (phrase.is_place, phrase.is_owned) = (false, false));
         }
         let is_about_it = basket.is_some()
-            && [Role::Yes, Role::Review].iter().any(|&role| parted.has(role))
+            && [Role::Yes, Role::Review, Role::Total].iter().any(|&role| parted.has(role))
             && !context.is_asking();
         let edit = Edit { action, phrases, restarts, is_doubtful: parted.is_doubtful };
         (is_meant || is_about_it).then_some(Act::Edit(edit))
@@ -198,7 +179,6 @@ impl Counter<'_> {
             context.follows_question() || basket.is_none_or(|basket| !basket.holds(subject.item));
         let is_taken = first.is_requested
             || first.is_further
-            || parted.marks.iter().any(|mark| mark.key == "take")
             || parted.has(Role::Please) && is_counted(first) && !context.is_asking();
         let is_pointed_at = is_counted(first)
             || matches!(first.opener, Opener::It | Opener::The) && !first.is_foreign;
@@ -229,6 +209,8 @@ fn has_choice(phrase: &Phrase) -> bool {
 /// A reply that changes nothing. A yes is one only if there is nothing else in the utterance.
 fn answer(parted: &Parted, is_whole: bool, context: &Context) -> Option<Act> {
     let is_ours = is_whole && !context.is_asking();
+    // "Yes, um" has more to say.
+    let is_sure = is_ours && !parted.marks.last().is_some_and(|mark| mark.is(Role::Hesitation));
     let beside = [
         Role::Filler,
         Role::No,
@@ -243,19 +225,16 @@ fn answer(parted: &Parted, is_whole: bool, context: &Context) -> Option<Act> {
         |role: Role| parted.has(role) && parted.is_only(&[&beside[..], &[role]].concat());
     if is_mostly(Role::Cancel) && is_whole {
         Some(Act::Cancel)
-    } else if is_mostly(Role::Review) {
+    } else if is_mostly(Role::Review) || is_mostly(Role::Total) {
         Some(Act::Review)
     } else if is_ours && parted.has(Role::No) && parted.is_only(&[Role::No, Role::Correction]) {
         Some(Act::No)
-    } else if is_ours
+    } else if is_sure
         && parted.has(Role::Yes)
         && parted.is_only(&[Role::Yes, Role::Okay, Role::Review])
     {
-        // "Yes, what's my total" wants an answer first.
-        let is_asking =
-            parted.marks.iter().any(|mark| mark.is(Role::Review) && !mark.key.starts_with("that "));
-        Some(if is_asking { Act::Review } else { Act::Yes { firm: true } })
-    } else if is_ours && parted.has(Role::Okay) && parted.is_only(&[Role::Okay]) {
+        Some(Act::Yes { firm: true })
+    } else if is_sure && parted.has(Role::Okay) && parted.is_only(&[Role::Okay]) {
         Some(Act::Yes { firm: false })
     } else {
         None
@@ -300,7 +279,9 @@ fn opens(
     } else if is_known {
         is_pressed || has_option || is_counted && !is_asked
     } else {
-        phrase.opener != Opener::The && (has_option || is_counted && parted.has(Role::Please))
+        let is_first = std::ptr::eq(phrase, &all[0]) && !parted.has(Role::Auxiliary) && !is_asked;
+        phrase.opener != Opener::The
+            && (has_option || is_counted && (is_first || parted.has(Role::Please)))
     }
 }
 
@@ -328,55 +309,4 @@ fn goes_on(phrase: &Phrase, parted: &Parted, is_asked: bool, context: &Context) 
             && (phrase.verb == Verb::Remove
                 || !matches!(phrase.opener, Opener::It | Opener::The | Opener::A))
     }
-}
-
-/// Takes the questions out of an utterance.
-fn part(text: &str, marks: Vec<Mark>) -> Parted {
-    let starts_clause = |mark: &Mark| {
-        mark.gap != Gap::None
-            || [Role::And, Role::Question, Role::Review].iter().any(|&role| mark.is(role))
-    };
-    let (mut parted, mut in_question) = (Parted::default(), false);
-    let mut asked: Vec<&Mark> = Vec::new();
-    for clause in marks.chunk_by(|_, next| !starts_clause(next)) {
-        let has = |role: Role| clause.iter().any(|mark| mark.is(role));
-        let first = clause.iter().find(|mark| {
-            ![Role::And, Role::Polite, Role::Okay, Role::Yes, Role::No, Role::Correction]
-                .iter()
-                .any(|&role| mark.is(role))
-        });
-        let is_inverted = first.is_some_and(|mark| mark.is(Role::Auxiliary))
-            && !(has(Role::Request)
-                && first.is_some_and(|mark| ["would", "will"].contains(&&*mark.key))
-                && !clause.iter().any(|mark| ["i", "we"].contains(&&*mark.key)));
-        let is_question = has(Role::Question)
-            || is_inverted
-            || has(Role::Review) && clause.iter().any(|mark| mark.is_item() || mark.is_unknown());
-        let is_cued = clause.iter().any(|mark| mark.kind == Kind::Cue);
-        let is_command =
-            [Role::Request, Role::Change, Role::Remove, Role::Cancel].into_iter().any(has);
-        let goes_on = in_question && clause[0].gap != Gap::Stop && !is_command;
-        parted.is_doubtful |= is_cued && !is_question && !goes_on && !asked_with(clause);
-        in_question = is_question || is_cued || goes_on;
-        if in_question { asked.extend(clause) } else { parted.marks.extend_from_slice(clause) }
-    }
-    // "Is that okay?" needs no answer.
-    if asked.iter().any(|mark| !matches!(mark.kind, Kind::Common(_))) {
-        let mut spans: Vec<_> = asked.iter().map(|mark| mark.bytes.clone()).collect();
-        spans.dedup_by(|next, last| (next.start < last.end).then(|| last.end = next.end).is_some());
-        parted.question =
-            Some(spans.into_iter().map(|span| &text[span]).collect::<Vec<_>>().join(" "));
-    }
-    parted
-}
-
-/// Whether a clause opens with its cue, as "how much is the tea" does.
-fn asked_with(clause: &[Mark]) -> bool {
-    clause.iter().find(|mark| !mark.is(Role::And)).is_some_and(|mark| mark.kind == Kind::Cue)
-}
-
-/// Whether all of an utterance asks about a field, as "can I get the price of a latte" does.
-pub(super) fn is_only_a_question(text: &str, marks: Vec<Mark>) -> bool {
-    let is_cued = marks.iter().any(|mark| mark.kind == Kind::Cue);
-    is_cued && part(text, marks).marks.iter().all(|mark| matches!(mark.kind, Kind::Common(_)))
 }

@@ -1,5 +1,7 @@
 //! Holds a model's proposal to what the user named.
 
+use super::basket::Row;
+use super::clauses::is_only_a_question;
 use super::marks::Kind;
 use super::{Act, Basket, Counter, Stage};
 use crate::contract::Request;
@@ -25,14 +27,14 @@ impl Counter<'_> {
         let is_new = |item: &ItemIx| before.is_none_or(|before| !before.holds(*item));
         let added = || basket.rows.iter().flat_map(|row| row.items()).filter(is_new);
         if added().any(|item| is_said(item, true) && !is_said(item, false))
-            || !basket.rows.is_empty() && super::reading::is_only_a_question(text, marks.clone())
+            || !basket.rows.is_empty() && is_only_a_question(text, marks.clone())
         {
             return None;
         }
         let said = self.read(text, before.map_or(Stage::Idle, Stage::Ordering), context);
         if let Some(Act::Edit(edit)) = said.map(|said| said.act) {
             let ours = self.apply(before.cloned(), edit);
-            let is_kept = |ours: &super::basket::Row| {
+            let is_kept = |ours: &Row| {
                 let of_item = || {
                     basket
                         .rows

@@ -113,7 +113,7 @@ impl Store {
             let (_, slot) = slots.iter().find(|(name, _)| *name == wanted)?;
             self.forms(slot)
         })?;
-        Some(self.finish(named.id.clone(), forms, false))
+        Some(self.finish(named.id.clone(), forms, named.safety))
     }
 
     /// The spoken text of every line, the stand-alone ones first: the list of clips to bake.

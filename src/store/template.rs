@@ -53,6 +53,7 @@ pub(super) struct Template(Vec<Piece>);
 pub(super) struct Named {
     pub id: super::FactId,
     pub template: Template,
+    pub safety: bool,
 }
 
 impl Template {

@@ -166,12 +166,13 @@ impl Hearing {
         self.last.0 = samples.clone();
         let (engine, draft) = (self.engine.clone(), self.last.1.clone());
         let (snapshot, context) = (dialog.snapshot().clone(), dialog.context().clone());
+        let may_end_early = urgent && !dialog.is_ordering();
         let job = move || {
             let transcript = engine.recognize(&samples, &snapshot, draft.as_ref())?;
             let words = addressed(&engine, &transcript.text).unwrap_or(&transcript.text);
             let route = || snapshot.router.select(words, &context);
             let closure =
-                if urgent { closure(words, &snapshot.store, route) } else { Closure::Open };
+                if may_end_early { closure(words, &snapshot.store, route) } else { Closure::Open };
             Ok((transcript, closure))
         };
         let priority = if urgent { Priority::Live } else { Priority::Partial };

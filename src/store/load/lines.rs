@@ -25,6 +25,8 @@ struct BuiltIn {
 struct BuiltInTemplate {
     id: Option<String>,
     say: String,
+    #[serde(default)]
+    safety: bool,
 }
 
 static BUILT_IN: LazyLock<BuiltIn> = LazyLock::new(|| {
@@ -61,7 +63,10 @@ fn load_templates(loader: &mut Loader<'_>) {
     for (name, built_in) in &BUILT_IN.templates {
         let id = FactId::new(built_in.id.as_ref().unwrap_or(name));
         let template = Template::parse(&built_in.say).expect("the built-in templates are valid");
-        loader.store.templates.insert(name.clone(), Named { id, template });
+        loader
+            .store
+            .templates
+            .insert(name.clone(), Named { id, template, safety: built_in.safety });
     }
     for (name, node) in loader.entries("templates") {
         let reworded = reword(&mut loader.store, name, &node);

@@ -92,6 +92,16 @@ impl Client {
         Response { events: self.events[first..].to_vec(), pcm: std::mem::take(&mut self.pcm) }
     }
 
+    /// Whether a frame held this text, among those left to read from a daemon that has gone.
+    pub async fn was_sent_before_closing(&mut self, text: &str) -> bool {
+        while let Some(Ok(frame)) = self.socket.next().await {
+            if frame.to_text().is_ok_and(|frame| frame.contains(text)) {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Whether any event so far held this text.
     pub fn was_sent(&self, text: &str) -> bool {
         self.events

@@ -3,9 +3,11 @@
 mod client;
 mod daemon;
 pub mod provider;
+mod webhook;
 
 pub use client::Client;
 pub use daemon::{Daemon, Setup, verbatim};
+pub use webhook::Webhook;
 
 /// A small store, so that tests do not follow the demo's wording.
 pub const STORE: &str = include_str!("cinema.toml");
