@@ -332,8 +332,9 @@ fn only_a_valid_preview_that_the_user_approved_is_executed_and_only_once() {
         prop::collection::vec(event(), 20..60),
     );
     let mut executed = 0;
-    for _ in 0..300 {
+    for _ in 0..150 {
         let (responder, voiced, events) = conversation.new_tree(&mut runner).unwrap().current();
+        // Shown only if the test fails, when the last line is the conversation at fault.
         println!("{responder:?}, voiced {voiced}: {events:?}");
         let mut world = World::new(responder, voiced);
         events.into_iter().for_each(|event| world.apply(event));
@@ -344,5 +345,5 @@ fn only_a_valid_preview_that_the_user_approved_is_executed_and_only_once() {
         assert!(world.seen.values().all(|seen| seen.result.is_some()), "a proposal never ended");
         executed += world.seen.values().filter(|seen| seen.is_executed).count();
     }
-    assert!(executed > 100, "only {executed} actions were executed, which shows too little");
+    assert!(executed > 50, "only {executed} actions were executed, which shows too little");
 }

@@ -79,8 +79,13 @@ fn has_question_form(clause: &[Mark]) -> bool {
     }) || clause.iter().any(|mark| mark.is_any(&[Role::Question, Role::Offer]))
 }
 
-/// Whether all of an utterance asks about a field, as "can I get the price of a latte" does.
+/// Whether items are named only in a question about a field: "can I get the price of a latte".
 pub fn is_only_a_question(text: &str, marks: Vec<Mark>) -> bool {
-    let is_cued = marks.iter().any(|mark| mark.kind == Kind::Cue);
-    is_cued && part(text, marks).marks.iter().all(Mark::is_common)
+    let is_cued =
+        marks.iter().any(|mark| mark.kind == Kind::Cue) && marks.iter().any(Mark::is_item);
+    is_cued
+        && !part(text, marks)
+            .marks
+            .iter()
+            .any(|mark| mark.is_item() || matches!(mark.kind, Kind::Detail(_)))
 }

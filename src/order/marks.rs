@@ -84,6 +84,11 @@ impl Counter<'_> {
             marks = self.tag(text, &tokens);
         }
         self.settle_pairs(&mut marks);
+        if let Some(first) =
+            marks.first_mut().filter(|first| first.is_unknown() && is_slurred_request(&first.key))
+        {
+            first.kind = Kind::Common(Role::Request);
+        }
         marks
     }
 
@@ -258,6 +263,13 @@ impl Counter<'_> {
             }
         }
     }
+}
+
+/// A recogniser may write a verb and its "a" as one word: "getter", "grabba".
+fn is_slurred_request(key: &str) -> bool {
+    let stems = ["er", "a"].into_iter().filter_map(|ending| key.strip_suffix(ending));
+    let mut verbs = stems.flat_map(|stem| [stem, stem.strip_suffix(|_| true).unwrap_or(stem)]);
+    verbs.any(|verb| ROLES.longest(&[verb]) == Some((1, &Role::Request)))
 }
 
 fn count_in(key: &str) -> Option<u32> {

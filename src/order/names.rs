@@ -5,8 +5,8 @@
 use super::Counter;
 use super::grammar::Role;
 use super::marks::{Kind, Mark};
-use crate::route::Router;
 use crate::route::english::Gap;
+use crate::route::{Fit, Router};
 
 impl Counter<'_> {
     pub(super) fn find_names(&self, text: &str, marks: &mut [Mark]) {
@@ -34,8 +34,13 @@ impl Counter<'_> {
                 run.iter().zip(&starts).filter(is_inside).map(|(&at, _)| at).collect();
             let Some((&last, rest)) = inside.split_last() else { continue };
             rest.iter().for_each(|&at| marks[at].kind = Kind::Common(Role::Nice));
+            // "A ticket refund" is no ticket.
+            let is_topic = run.contains(&(last + 1))
+                && marks[last + 1].is_unknown()
+                && self.router.is_topic(&marks[last + 1].key);
+            let fit = if is_topic { Fit::Lacking } else { naming.fit };
             let written = &text[marks[last].bytes.clone()];
-            marks[last].kind = Kind::Item(self.named(&naming.items, naming.fit, written));
+            marks[last].kind = Kind::Item(self.named(&naming.items, fit, written));
         }
     }
 }

@@ -132,6 +132,8 @@ struct Grouping {
     loose: usize,
     /// Whether they follow "and" or a pause.
     follows_break: bool,
+    /// The count of "two drinks", for a later "both lattes".
+    announced: Option<u32>,
 }
 
 pub fn phrases(marks: &[Mark]) -> Vec<Phrase> {
@@ -190,7 +192,9 @@ impl Grouping {
             | Role::Please
             | Role::Auxiliary => return,
             Role::Thing if phrase.item.is_none() && !phrase.has_details() => {
-                phrase.opener = Opener::None
+                if let Opener::Count(count) = std::mem::take(&mut phrase.opener) {
+                    self.announced = Some(count);
+                }
             }
             Role::Also if lead.gap.is_none() && lead.roles.is_empty() => phrase.is_further = true,
             Role::Instead if !phrase.is_joined => phrase.verb = Verb::Replace,
@@ -335,6 +339,11 @@ impl Grouping {
             self.phrase.details = moved;
             // "With lemon" is a wish, though a name has the word in it.
             self.phrase.is_foreign = is_added && named.fit != Fit::Named;
+        }
+        if let (Opener::Both | Opener::All, Some(count)) =
+            (self.phrase.opener, self.announced.take())
+        {
+            self.phrase.opener = Opener::Count(count);
         }
         self.phrase.item = Some(named.clone());
         self.phrase.end_noun();

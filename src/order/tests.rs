@@ -79,6 +79,8 @@ fn items_counts_and_options_are_read_however_they_are_arranged() {
         a small burrito and a large => 1 small burrito. 1 large burrito.
         two small and one large burrito please => 2 small burritos. 1 large burrito.
         a taco and a small burrito, both with red salsa => 1 taco: red salsa. 1 small burrito: red salsa.
+        I want two things. Both tacos, one should be red and the other isn't => 1 taco: red salsa. 1 taco.
+        Getter lime soda => 1 lime soda.
         a taco, sorry, I mean a lime soda => 1 lime soda.
         a large bureeto with gwacamole please => 1 large burrito: guacamole.
     ");
@@ -144,6 +146,7 @@ fn questions_remarks_and_other_products_are_not_orders() {
         I had a taco with red salsa => None
         I don't want a taco => None
         can I get a fish taco => None
+        can I get the taco calories => None
         I'd like a box of tacos => None
         I'd like the patio => None
         a taco or fries => None

@@ -166,7 +166,10 @@ async fn a_model_cannot_swap_a_product_or_drop_an_option_in_silence() {
 async fn an_escalation_is_approved_and_written_down_with_its_reason() {
     let (_provider, daemon, mut client) =
         shop_with([Reply::call("escalate", json!({ "reason": "complaint" }))]).await;
-    assert_eq!(client.ask("this floor is filthy").await.ending()["outcome"], "escalate");
+    assert_eq!(
+        client.ask("my nephew was overcharged and we are grumpy").await.ending()["outcome"],
+        "escalate"
+    );
     assert!(journal(&daemon).is_empty());
     client.ask("yes please").await;
     let entry = &journal(&daemon)[0];

@@ -62,6 +62,11 @@ impl Router {
         self.index.catalog.knows(key)
     }
 
+    /// Whether a word is something that people ask about, as "calories" is, with a field for it or not.
+    pub(crate) fn is_topic(&self, key: &str) -> bool {
+        self.index.cues.longest(&[key]).is_some()
+    }
+
     /// The length of the phrase at the start of `keys` that asks about a field, as "price" does.
     pub(crate) fn cue(&self, keys: &[&str]) -> Option<usize> {
         self.index
