@@ -76,14 +76,12 @@ impl Dialog {
     }
 
     /// Reads the order back once more, if a mere noise has made its proposal void.
-    pub(super) fn review_again(&mut self, via: Via) -> bool {
-        let is_due = matches!(self.turn.taken, Some(Taken::Reviewed)) && self.orders.open.is_none();
-        if is_due {
+    pub(super) fn review_again(&mut self, via: Via) {
+        if matches!(self.turn.taken, Some(Taken::Reviewed)) && self.orders.open.is_none() {
             self.start_response(Some(self.last_response));
             self.turn.said.clear();
             self.review(via);
         }
-        is_due
     }
 
     /// Takes the turn if it is about an order, and says so. Unless this is the `last_resort`, words
@@ -252,8 +250,7 @@ impl Dialog {
             self.orders.errand = Some(Errand::Action(action.id.clone()));
             return self.review(via);
         }
-        let Some(basket) =
-            counter.vet(request, self.turn.words(), self.orders.basket.as_ref(), &self.context)
+        let Some(basket) = counter.vet(request, self.turn.words(), self.orders.basket.as_ref())
         else {
             return self.route(Purpose::Answer);
         };

@@ -11,13 +11,7 @@ use crate::store::ItemIx;
 impl Counter<'_> {
     /// A model's proposal as a basket. `None` if it takes a product that the store lacks for one that
     /// it has, or a question for an order. Whatever the words ask for and it omits is noted.
-    pub fn vet(
-        &self,
-        request: Request,
-        text: &str,
-        before: Option<&Basket>,
-        context: &Context,
-    ) -> Option<Basket> {
+    pub fn vet(&self, request: Request, text: &str, before: Option<&Basket>) -> Option<Basket> {
         let mut basket = Basket::of(self.store, request);
         let mut marks = self.marks(text);
         self.find_names(text, &mut marks);
@@ -31,7 +25,9 @@ impl Counter<'_> {
         {
             return None;
         }
-        let said = self.read(text, before.map_or(Stage::Idle, Stage::Ordering), context);
+        // The model has taken the words for an order, so no earlier question has a claim on them.
+        let said =
+            self.read(text, before.map_or(Stage::Idle, Stage::Ordering), &Context::default());
         if let Some(Act::Edit(edit)) = said.map(|said| said.act) {
             let ours = self.apply(before.cloned(), edit);
             let is_kept = |ours: &Row| {

@@ -167,7 +167,7 @@ async fn an_escalation_is_approved_and_written_down_with_its_reason() {
     let (_provider, daemon, mut client) =
         shop_with([Reply::call("escalate", json!({ "reason": "complaint" }))]).await;
     assert_eq!(
-        client.ask("my nephew was overcharged and we are grumpy").await.ending()["outcome"],
+        client.ask("my nephew says that your lemonade is flat").await.ending()["outcome"],
         "escalate"
     );
     assert!(journal(&daemon).is_empty());
