@@ -54,7 +54,7 @@ impl Orders {
     fn review(&mut self, store: &Store) -> Option<Review> {
         match &self.errand {
             Some(Errand::Escalate(reason)) => {
-                Some(Review::Ready(ReadBack::escalation(store, *reason)))
+                Some(Review::Ready(Box::new(ReadBack::escalation(store, *reason))))
             }
             Some(Errand::Action(id)) => Some(Basket::new(store.action(id)?).review(store)),
             None => Some(self.basket.as_mut()?.review(store)),
@@ -192,7 +192,7 @@ impl Dialog {
                     .chain([fixed(&store, "action_confirm")])
                     .collect();
                 let is_escalation = read_back.preview().reason.is_some();
-                self.open_proposal(read_back);
+                self.open_proposal(*read_back);
                 self.end_with(
                     lines,
                     if is_escalation { Outcome::Escalate } else { Outcome::ProposeAction },

@@ -17,7 +17,7 @@ pub enum Review {
     /// Something has yet to be chosen.
     Ask(Vec<Line>),
     /// It can be approved.
-    Ready(ReadBack),
+    Ready(Box<ReadBack>),
 }
 
 /// A valid action, and the words for it. Only this module makes one.
@@ -114,7 +114,7 @@ impl Basket {
         preview.total = total.map(|total| shown(store, total));
         preview.amount = total.map(|total| total.normalize().to_string());
         preview.currency = total.map(|_| store.currency().code().to_owned());
-        Review::Ready(read_back)
+        Review::Ready(Box::new(read_back))
     }
 
     /// A row without what cannot be had. A size that is sold out never turns into another by itself.
