@@ -103,7 +103,7 @@ impl Turn<'_> {
         }
     }
 
-    /// Whether a line speaks of the thing that is asked about. "How much is an apple juice" is not
+    /// Whether a line speaks of the thing that is asked about. "How much is a plum tart" is not
     /// about Apple Pay, however much it looks so.
     pub(super) fn covers(&self, line: LineIx, question: &Question) -> bool {
         let key = |at: usize| &*self.reading.words[at].key;
