@@ -42,7 +42,7 @@ const WRONG: [&str; 3] =
 struct Soak {
     daemon: Daemon,
     until: Instant,
-    /// The shown form of every line of either version of the store, and their IDs.
+    /// The shown form of every fact and author's line of either version of the store, and their IDs.
     lines: HashSet<(String, String)>,
     /// Spoken questions, at the rate of clips.
     speech: Vec<Vec<u8>>,
@@ -170,8 +170,7 @@ impl Soak {
                 ensure!(CLEAN.contains(&&*text("text")), "a model was heard: {event}")
             }
             "say" => {
-                let is_computed = !self.lines.iter().any(|(id, _)| *id == text("id"))
-                    || event["id"] == "open_now";
+                let is_computed = !self.lines.iter().any(|(id, _)| *id == text("id"));
                 let is_authored = self.lines.contains(&(text("id"), text("text")))
                     || (is_computed && !text("text").contains("$19"));
                 ensure!(
@@ -196,11 +195,15 @@ fn main() -> anyhow::Result<()> {
     let mut lines = HashSet::new();
     for price in PASS_PRICES {
         write_store(store.path(), price)?;
-        lines.extend(
-            Store::load(store.path())?
-                .spoken_lines()
-                .map(|line| (line.id().to_string(), line.shown().to_owned())),
-        );
+        let store = Store::load(store.path())?;
+        // A built-in line's ID is also what some computed lines report.
+        let written = store
+            .lines()
+            .iter()
+            .filter(|standing| !standing.built_in)
+            .map(|standing| standing.line.clone());
+        let all = written.chain(store.facts().filter_map(|fact| store.fact_line(fact)));
+        lines.extend(all.map(|line| (line.id().to_string(), line.shown().to_owned())));
     }
     let speech = runtime.block_on(speak_aloud(&QUESTIONS[..5], scratch.path()))?;
     let config = format!(

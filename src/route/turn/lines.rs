@@ -103,8 +103,8 @@ impl Turn<'_> {
         }
     }
 
-    /// Whether a line speaks of the thing that is asked about. "How much is a plum tart" is not
-    /// about Apple Pay, however much it looks so.
+    /// Whether a line speaks of the thing that is asked about. "How much is a visa photo" is not
+    /// about paying by Visa, however much it looks so.
     pub(super) fn covers(&self, line: LineIx, question: &Question) -> bool {
         let key = |at: usize| &*self.reading.words[at].key;
         let is_used = |at: usize| self.router.index.users(key(at)).contains(&Target::Line(line));
