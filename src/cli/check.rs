@@ -25,8 +25,9 @@ pub async fn run(args: Args, mut config: Config) -> anyhow::Result<()> {
     let snapshot = engine.snapshot();
     let (store, router) = (&snapshot.store, &snapshot.router);
     let mut out = std::io::stdout().lock();
-    for note in engine.clips().unused_recordings() {
-        writeln!(out, "note: {note}")?;
+    // Not an error, since a line that is outside its window has a recording that plays at other times.
+    for unused in engine.clips().unused_recordings() {
+        writeln!(out, "warning: clips-match: {unused}")?;
     }
     for line in store.spoken_lines().take_while(|_| args.list) {
         writeln!(out, "{}\t{}", line.id(), line.shown())?;

@@ -3,12 +3,13 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
 use verbatim::audio::Sound;
 
+use crate::support::provider::{Provider, Reply};
 use crate::support::{Client, STORE, verbatim};
 
 #[track_caller]
@@ -108,35 +109,105 @@ fn eval_takes_each_case_in_a_new_conversation() {
     assert!(!folder.path().join("clips").exists());
 }
 
-#[tokio::test]
-async fn the_daemons_log_holds_no_users_words() {
-    let folder = project(&[("store/cinema.toml", STORE), ("config/verbatim.toml", "bake = false")]);
-    let mut serve = verbatim(folder.path());
-    serve
+#[tokio::test(flavor = "multi_thread")]
+async fn no_log_record_metric_or_event_holds_a_key_a_token_or_the_users_words() {
+    let provider = Provider::start([Reply {
+        status: Some((401, "Incorrect key: hush-key")),
+        ..Reply::default()
+    }])
+    .await;
+    let config = format!("bake = false\n{}key_env = 'MODEL_KEY'", provider.config("openai"));
+    let folder = project(&[("store/cinema.toml", STORE), ("config/verbatim.toml", &config)]);
+    let environment = [
+        ("VERBATIM_LOG", "verbatim=trace"),
+        ("MODEL_KEY", "hush-key"),
+        ("VERBATIM_TOKEN", "hush-token"),
+    ];
+    let mut daemon = verbatim(folder.path())
         .args(["serve", "--listen", "127.0.0.1:0"])
-        .env("VERBATIM_LOG", "verbatim=trace")
-        .stderr(Stdio::piped());
-    let mut daemon = serve.spawn().unwrap();
+        .envs(environment)
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut log = BufReader::new(daemon.stderr.take().unwrap());
     let url = log
         .by_ref()
         .lines()
         .find_map(|line| Some(line.ok()?.split_once("listening on ")?.1.to_owned()))
         .unwrap();
-    let mut client = Client::connect(format!("{url}?audio=off")).await.unwrap();
-    client.ask("my xylophone wants to know how much the sundae is").await;
+    let mut client = Client::connect(format!("{url}?audio=off&token=hush-token")).await.unwrap();
+    client.ask("my xylophone keeps pestering me, so how much is the sundae").await;
     client.draft("The xylophone sundae is $9.", true).await;
     client.until("response.done").await;
-    daemon.kill().unwrap();
-    daemon.wait().unwrap();
+    assert_eq!(provider.headers()["authorization"], "Bearer hush-key");
+    assert!(!client.was_sent("hush"));
+    drop(client);
+
+    let metrics = url.replace("ws:", "http:").replace("v1/talk", "metrics?token=hush-token");
+    let metrics = verbatim::http::client()
+        .no_proxy()
+        .build()
+        .unwrap()
+        .get(metrics)
+        .send()
+        .await
+        .unwrap()
+        .text()
+        .await
+        .unwrap();
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill {}", daemon.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     let logged = std::io::read_to_string(log).unwrap();
-    assert!(logged.contains("the guard cancelled") && !logged.contains("xylophone"), "{logged}");
+    assert!(daemon.wait().unwrap().success(), "SIGTERM ends it cleanly");
+    let records = fs::read_to_string(
+        folder.path().join("records").read_dir().unwrap().next().unwrap().unwrap().path(),
+    )
+    .unwrap();
+    for (kept, sign) in
+        [(logged, "the guard cancelled"), (metrics, "verbatim_turns"), (records, "provider_error")]
+    {
+        assert!(
+            kept.contains(sign) && !kept.contains("xylophone") && !kept.contains("hush"),
+            "{kept}"
+        );
+    }
 }
 
-const CASES: &str = r#"{"say": "how much is the sundae", "expect": ["sundae.price"]}
-{"say": "sundae price", "expect": ["fallback"]}
-{"say": "how much is a yacht", "expect": ["sundae.price"]}
-{"say": "how much is a yacht", "expect": ["fallback"]}"#;
+#[tokio::test(flavor = "multi_thread")]
+async fn a_well_formed_wrong_decision_shows_as_a_wrong_judgment() {
+    let provider = Provider::start([Reply::typed(json!({ "parking": 1.0 }), "parking")]).await;
+    let case = json!({ "say": "my car is rather filthy, can somebody wash it in the parking lot", "expect": ["fallback"] }).to_string();
+    let config = provider.config("typesafe") + "timeout_ms = 60000";
+    let folder = project(&[
+        ("store/cinema.toml", STORE),
+        ("config/verbatim.toml", &config),
+        ("cases.jsonl", &case),
+    ]);
+    assert!(succeed(folder.path(), &["eval", "cases.jsonl", "--record"]).contains("1 wrong"));
+    let report: Json =
+        serde_json::from_str(&succeed(folder.path(), &["report", "--json"])).unwrap();
+    assert_eq!((provider.served(), &report["failures"]["wrong_judgment"]), (1, &json!(1)));
+}
+
+#[test]
+fn contract_prints_the_terms_from_the_live_definitions() {
+    let folder = project(&[
+        ("store/cinema.toml", STORE),
+        ("config/verbatim.toml", "model = { level = 1, min_confidence = 0.7 }"),
+    ]);
+    let terms: Json = serde_json::from_str(&succeed(folder.path(), &["contract"])).unwrap();
+    assert_eq!(
+        (&terms["tools"][0]["name"], &terms["cascade"]["thresholds"]["min_confidence"]),
+        (&json!("route_intent"), &json!(0.7))
+    );
+    assert_eq!(terms["intents"]["emergency"]["safety"], true);
+    assert!(terms["prompt"]["text"].as_str().unwrap().contains("means the popcorn"));
+}
 
 #[test]
 fn eval_shows_misses_and_confusions_and_holds_a_threshold() {
@@ -183,6 +254,9 @@ fn check_warns_of_likeness_and_fails_on_a_broken_contract() {
         succeed(project(&[("store/a.toml", alike)]).path(), &["check"])
             .starts_with("warning: \"flour mill\"")
     );
+    let stale =
+        [("store/a.toml", STORE), ("clips/old.wav", ""), ("clips/old.txt", "The sundae is $5.00.")];
+    assert!(succeed(project(&stale).path(), &["check"]).contains("warning: clips-match: "));
     let same = "lines = { guide.say = 'No.', fallback.say = 'No.' }";
     assert!(fail(project(&[("store/a.toml", same)]).path(), &["check"]).contains("guide-apart"));
 }

@@ -167,3 +167,17 @@ async fn the_model_hears_the_users_own_voice() {
     let base64_length = item["item"]["content"][1]["audio"].as_str().unwrap().len();
     assert!(base64_length > question.len(), "most of the speech was sent, at 24 kHz");
 }
+
+#[tokio::test]
+async fn a_session_that_is_about_to_expire_is_replaced() {
+    let expiring = Reply { expires_at: Some(jiff::Timestamp::now().as_second() + 5), ..answer() };
+    let (provider, daemon, _) = talk_to([expiring, answer()]).await;
+    let mut client = daemon.client().await;
+    for _ in 0..3 {
+        client.ask(QUESTION).await.assert_done("realtime", &["sundae.price"]);
+    }
+    assert_eq!(
+        provider.requests().iter().filter(|event| event["type"] == "session.update").count(),
+        2
+    );
+}

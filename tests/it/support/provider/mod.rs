@@ -32,6 +32,8 @@ pub struct Reply {
     pub voice: Option<Voice>,
     /// How long the Realtime API takes to confirm a cancel.
     pub cancel_delay: Duration,
+    /// When a Realtime session that starts with this reply expires, in seconds since 1970.
+    pub expires_at: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -48,7 +48,8 @@ struct Session {
 
 impl Session {
     async fn run(mut self) -> Option<()> {
-        self.send(json!({ "type": "session.created", "session": { "type": "realtime" } })).await?;
+        let session = json!({ "type": "realtime", "expires_at": self.script.peek().expires_at });
+        self.send(json!({ "type": "session.created", "session": session })).await?;
         loop {
             let event = self.receive().await?;
             let id = &event["item_id"];
