@@ -157,7 +157,8 @@ impl Tally {
 async fn main() -> anyhow::Result<()> {
     let arguments = support::arguments();
     let Some(url) = arguments.first() else {
-        return Ok(eprintln!("skipped: this benchmark needs a model's URL"));
+        eprintln!("skipped: this benchmark needs a model's URL");
+        return Ok(());
     };
     let number = |position: usize, default| {
         arguments.get(position).map_or(Ok(default), |text| text.parse::<usize>())

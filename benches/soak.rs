@@ -111,7 +111,8 @@ impl Soak {
             self.listen(&mut client, Duration::from_millis(rng.u64(5..700)), &mut open)?;
         }
         if rng.u8(..3) == 0 {
-            return Ok(self.count("dropped sockets".into()));
+            self.count("dropped sockets".into());
+            return Ok(());
         }
         let waited = Instant::now();
         while open.is_some() {
@@ -134,7 +135,8 @@ impl Soak {
             client.0.send(Message::binary(frame.to_vec()))?;
             self.listen(client, Duration::from_millis(100), open)?;
         }
-        Ok(self.count("spoken questions".into()))
+        self.count("spoken questions".into());
+        Ok(())
     }
 
     fn listen(

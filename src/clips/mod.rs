@@ -106,8 +106,10 @@ struct Inner {
     refused: Mutex<LruCache<Key, Error>>,
     memory: Mutex<Memory>,
     /// The clips being read or rendered, so that all who want one share the work.
-    underway: Mutex<HashMap<Key, Shared<BoxFuture<'static, Result<Obtained, Error>>>>>,
+    underway: Mutex<HashMap<Key, Underway>>,
 }
+
+type Underway = Shared<BoxFuture<'static, Result<Obtained, Error>>>;
 
 /// What the clips know of the store.
 #[derive(Default)]

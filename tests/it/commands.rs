@@ -209,6 +209,11 @@ fn contract_prints_the_terms_from_the_live_definitions() {
     assert!(terms["prompt"]["text"].as_str().unwrap().contains("means the popcorn"));
 }
 
+const CASES: &str = r#"{"say": "how much is the sundae", "expect": ["sundae.price"]}
+{"say": "sundae price", "expect": ["fallback"]}
+{"say": "how much is a yacht", "expect": ["sundae.price"]}
+{"say": "how much is a yacht", "expect": ["fallback"]}"#;
+
 #[test]
 fn eval_shows_misses_and_confusions_and_holds_a_threshold() {
     let folder = project(&[("store/cinema.toml", STORE), ("cases.jsonl", CASES)]);

@@ -27,7 +27,10 @@ impl Hub {
         let count = requests.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
-                BufReader::new(&stream).lines().flatten().find(String::is_empty);
+                BufReader::new(&stream)
+                    .lines()
+                    .map_while(std::io::Result::ok)
+                    .find(String::is_empty);
                 count.fetch_add(1, Ordering::SeqCst);
                 write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: 5\r\n\r\n{body}").unwrap();
             }
