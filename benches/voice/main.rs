@@ -60,6 +60,8 @@ async fn main() -> Result<()> {
         let daemon = start("bake = false")?;
         turns(&daemon, &questions, 1).await?;
         println!("with all three models loaded: {}", memory(&daemon)?);
+        tokio::time::sleep(Duration::from_secs(12)).await;
+        println!("once the voice has rested: {}", memory(&daemon)?);
         drop(daemon);
 
         let launched = Instant::now();

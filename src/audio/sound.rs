@@ -114,6 +114,18 @@ mod tests {
     }
 
     #[test]
+    fn compressed_stereo_files_are_read() {
+        // A quarter of a second of a tone at half of full scale, in the left channel only.
+        let flac = include_bytes!("tones/tone.flac");
+        for file in [&flac[..], include_bytes!("tones/tone.mp3"), include_bytes!("tones/tone.ogg")]
+        {
+            let sound = Sound::decode(Bytes::from_static(file)).unwrap();
+            let peak = sound.samples[2_000..4_000].iter().copied().fold(0.0, f32::max);
+            assert!(sound.rate == 22_050 && (0.22..0.28).contains(&peak), "{peak}");
+        }
+    }
+
+    #[test]
     fn channels_are_mixed_and_wild_samples_tamed() {
         assert_eq!(mono(&[0.5, 0.0, 9.0, 9.0, f32::NAN, 0.0], 2), [0.25, 1.0, 0.0]);
     }

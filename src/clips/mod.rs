@@ -117,6 +117,8 @@ struct Known {
     ear: Ear,
     recordings: Recordings,
     phrases: Vec<String>,
+    /// Whether orders are read back, each of which needs the voice at once.
+    reads_back: bool,
 }
 
 impl Clips {
@@ -147,7 +149,8 @@ impl Clips {
     pub fn follow(&self, store: &Store, phrases: impl IntoIterator<Item = &'static str>) {
         let phrases: Vec<_> = phrases.into_iter().map(String::from).collect();
         let recordings = Recordings::find(&self.0.folder, store, &phrases);
-        *lock(&self.0.known) = Arc::new(Known { ear: Ear::new(store), recordings, phrases });
+        let (ear, reads_back) = (Ear::new(store), !store.actions().is_empty());
+        *lock(&self.0.known) = Arc::new(Known { ear, recordings, phrases, reads_back });
     }
 
     /// A sentence about each recording that no line of the store plays.

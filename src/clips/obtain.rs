@@ -100,6 +100,9 @@ impl Clips {
         loop {
             let sound = self.0.voice.render(spoken, take, priority).await?;
             take += 1;
+            if !self.known().reads_back {
+                self.0.voice.rest();
+            }
             match self.checked(sound, spoken, priority).await {
                 Err(Error::Misheard(_)) if take < Voice::TAKES => {}
                 checked => return checked,

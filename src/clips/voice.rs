@@ -1,14 +1,18 @@
 //! Renders text in the configured voice: Piper in the process, or a speech server.
 
+use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::json;
+use tokio::task::JoinSet;
 
-use super::{Error, VoiceConfig};
+use super::{Error, VoiceConfig, lock};
 use crate::audio::Sound;
 use crate::speech::{Delivery, Lazy, Models, Piper, Priority, Workers};
 
 const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
+/// Piper is the largest of the models, and a store that is baked seldom needs it.
+const KEPT_UNUSED: Duration = Duration::from_secs(10);
 
 /// The length and the variation of each try at a clip. The first is repeatable. A voice that
 /// slurs a word usually stops when it is slowed down.
@@ -18,6 +22,8 @@ pub struct Voice {
     config: VoiceConfig,
     source: Source,
     workers: Workers,
+    /// Replacing the set cancels its timer.
+    unloading: Mutex<JoinSet<()>>,
 }
 
 enum Source {
@@ -49,7 +55,7 @@ impl Voice {
                 )));
             }
         };
-        Ok(Self { config: config.clone(), source, workers })
+        Ok(Self { config: config.clone(), source, workers, unloading: Mutex::default() })
     }
 
     /// Everything that changes how this voice sounds.
@@ -59,6 +65,18 @@ impl Voice {
         match url {
             Some(url) => format!("{url} {model} {name} {speed}"),
             None => format!("piper {name} {size} {speaker} {speed}"),
+        }
+    }
+
+    /// Frees Piper's memory soon, unless it is used again first.
+    pub fn rest(&self) {
+        if let Source::Piper(piper, _) = &self.source {
+            let (piper, mut timer) = (piper.clone(), JoinSet::new());
+            timer.spawn(async move {
+                tokio::time::sleep(KEPT_UNUSED).await;
+                tokio::task::spawn_blocking(move || piper.unload());
+            });
+            *lock(&self.unloading) = timer;
         }
     }
 

@@ -17,6 +17,11 @@ impl<T> Lazy<T> {
             None => Ok(model.insert(Arc::new(load()?)).clone()),
         }
     }
+
+    /// Frees the model, until it is next asked for. This blocks too.
+    pub fn unload(&self) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    }
 }
 
 impl<T> Default for Lazy<T> {

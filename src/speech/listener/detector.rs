@@ -32,8 +32,13 @@ pub struct Frame {
 impl Frame {
     /// Whether it belongs to speech whose loudest frame was at `peak`.
     pub fn is_speech(self, peak: f32) -> bool {
+        self.score > 0.55 && self.is_sound(peak)
+    }
+
+    /// Whether it is loud enough to be part of that speech, whatever it sounds like.
+    pub fn is_sound(self, peak: f32) -> bool {
         let margin = (0.3 * (peak - self.floor)).clamp(3.0, 6.0);
-        self.score > 0.55 && self.level > (self.floor + margin).max(peak - 35.0)
+        self.level > (self.floor + margin).max(peak - 35.0)
     }
 }
 

@@ -64,13 +64,24 @@ impl Bench {
 #[test]
 fn the_wait_depends_on_the_words() {
     use Closure::*;
-    for (closure, wait) in [(Complete, 128), (Likely, 400), (Open, 800), (Dangling, 1_300)] {
+    for (closure, wait) in [(Complete, 144), (Likely, 400), (Open, 800), (Dangling, 1_300)] {
         let mut bench = Bench::new(closure);
         let end = bench.play(&WORDS);
         bench.wait(2_000);
         assert_eq!(bench.kinds(), "Started Final");
         assert!(bench.log[0].0 <= 320 + 150, "{:?}", bench.log);
         assert!(bench.log[1].0.abs_diff(end + wait) <= 64, "{end} {:?}", bench.log);
+    }
+}
+
+#[test]
+fn the_silence_before_a_last_consonant_does_not_end_the_turn() {
+    for text in ["Do you sell hats?", "Is it made of silk?"] {
+        let mut bench = Bench::new(Closure::Complete);
+        let end = bench.play(&say(text));
+        bench.wait(1_000);
+        assert_eq!(bench.kinds(), "Started Final");
+        assert!(bench.log[1].0 > end, "{end} {:?}", bench.log);
     }
 }
 

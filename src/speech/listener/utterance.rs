@@ -23,6 +23,8 @@ pub struct Utterance {
     peak: Option<f32>,
     /// How many frames there were when speech was last heard.
     spoke: usize,
+    /// The same, without the consonants that may have followed.
+    voiced: usize,
 }
 
 impl Utterance {
@@ -58,7 +60,11 @@ impl Utterance {
             self.frames.iter().rev().take(RUN).take_while(|frame| frame.is_speech(*peak)).count();
         // Right after speech, any frame of it will do.
         let goes_on = run == RUN || (run > 0 && self.frames.len() - self.spoke <= RUN);
+        let is_sound = frame.is_sound(*peak);
         if frame.is_onset || (follow && goes_on) {
+            (self.spoke, self.voiced) = (self.frames.len(), self.frames.len());
+        } else if follow && is_sound && self.is_clear() && self.frames.len() - self.voiced <= TAIL {
+            // The last sound of "milk" or "nuts" comes after a silence, and is not like a voice.
             self.spoke = self.frames.len();
         }
     }
@@ -95,6 +101,7 @@ impl Utterance {
         self.frames.drain(..count);
         self.samples.drain(..count * FRAME);
         self.spoke -= count;
+        self.voiced = self.voiced.saturating_sub(count);
     }
 
     /// The stretches of speech between pauses, without those that are only chatter.

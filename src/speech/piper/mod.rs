@@ -25,7 +25,7 @@ const BETWEEN_SENTENCES: f32 = 0.15;
 /// Where frames of about 12 ms enter the vocoder. It needs 20 MB for each second that it is given,
 /// so it is run on one stretch of frames at a time.
 const VOCODER_INPUT: &str = "/dec/conv_pre/Conv_output_0";
-const STRETCH: usize = 128;
+const STRETCH: usize = 80;
 /// How many frames to either side bear on a sample.
 const REACH: usize = 8;
 
