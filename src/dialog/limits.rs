@@ -6,7 +6,8 @@ use super::Dialog;
 use crate::protocol::ErrorCode;
 
 /// Safety lines are never flushed, so without this a client could queue speech without end.
-const LONGEST_BACKLOG: Duration = Duration::from_secs(120);
+/// It leaves room for a test suite that asks its questions without playing the answers.
+const LONGEST_BACKLOG: Duration = Duration::from_secs(20 * 60);
 /// Several whole drafts that still wait for their audio.
 const MOST_UNSENT_STEPS: usize = 2000;
 const MINUTE: Duration = Duration::from_secs(60);

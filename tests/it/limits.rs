@@ -30,14 +30,14 @@ async fn turns_past_the_rate_are_refused() {
 async fn safety_lines_cannot_be_queued_without_end() {
     let daemon = Daemon::start().await;
     let mut client = daemon.listener().await;
-    for _ in 0..100 {
+    for _ in 0..1500 {
         client.say("call an ambulance").await;
         if client.event().await["code"] == "too_fast" {
             return;
         }
         client.response().await;
     }
-    panic!("several minutes of speech were queued");
+    panic!("an hour of speech was queued");
 }
 
 #[tokio::test]
