@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use serde::de::DeserializeOwned;
 
 /// Hundreds of thousands of cases.
@@ -15,11 +15,16 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<(usize, T)>>
     ensure!(size <= MOST_BYTES, "{name} is over the limit of {} MiB; split it", MOST_BYTES >> 20);
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {name}"))?;
     let text = crate::store::decode(path, &bytes)?;
-    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-    let case = |(number, line)| {
-        let case = serde_json::from_str(line)
-            .with_context(|| format!("{name}:{number}: a case is one JSON object on one line"));
-        Ok((number, case?))
-    };
-    lines.map(case).collect()
+    let mut stream = serde_json::Deserializer::from_str(&text).into_iter();
+    let (mut cases, mut line, mut counted) = (Vec::new(), 1, 0);
+    while let Some(case) = stream.next() {
+        let case = case.map_err(|error| {
+            anyhow!("{name}:{}: a case is one JSON object: {error}", error.line())
+        })?;
+        line += text[counted..stream.byte_offset()].matches('\n').count();
+        counted = stream.byte_offset();
+        cases.push((line, case));
+    }
+    ensure!(!cases.is_empty(), "{name} has no cases");
+    Ok(cases)
 }

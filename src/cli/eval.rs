@@ -8,7 +8,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -54,8 +54,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 
 #[derive(Deserialize)]
 struct Case {
-    #[serde(default)]
-    say: String,
+    say: Option<String>,
     /// Relative to the file of cases.
     audio: Option<PathBuf>,
     expect: Option<Ids>,
@@ -64,9 +63,10 @@ struct Case {
 impl Case {
     async fn ask(&self, engine: &Arc<Engine>) -> anyhow::Result<Answer> {
         let mut session = Session::new(engine.clone(), false);
-        match &self.audio {
-            Some(audio) => session.ask_aloud(audio).await,
-            None => session.ask(&self.say).await,
+        match (&self.audio, &self.say) {
+            (Some(audio), _) => session.ask_aloud(audio).await,
+            (None, Some(words)) => session.ask(words).await,
+            (None, None) => bail!("a case has `say` or `audio`"),
         }
     }
 }
@@ -136,10 +136,11 @@ async fn print_answers(cases: &[(usize, Case)], setup: &mut Setup) -> anyhow::Re
         let (ids, printed) = match case.ask(&setup.engine).await {
             Ok(answer) => (answer.ids.clone(), json!(answer)),
             Err(error) => {
-                let error = error.to_string();
+                let (heard, error) =
+                    (case.say.as_deref().unwrap_or_default(), format!("{error:#}"));
                 (
                     Vec::new(),
-                    json!({ "heard": case.say, "outcome": null, "via": null, "ids": [], "text": "", "error": error }),
+                    json!({ "heard": heard, "outcome": null, "via": null, "ids": [], "text": "", "error": error }),
                 )
             }
         };

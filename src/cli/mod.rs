@@ -85,19 +85,20 @@ impl Cli {
     }
 
     async fn run(self) -> anyhow::Result<()> {
-        let config = self.config()?;
+        // A broken configuration stops only the commands that use it.
+        let config = self.config();
         match self.command {
+            Command::Serve(args) => serve::run(args, config?).await,
+            Command::Ask(args) => ask::run(args, config?).await,
+            Command::Init(args) => init::run(args),
+            Command::Check(args) => check::run(args, config?).await,
+            Command::Bake => bake::run(&config?).await,
+            Command::Guard(args) => guard::run(&config?, args),
+            Command::Eval(args) => eval::run(args, config?).await,
+            Command::Contract => contract::run(&config?),
+            Command::Report(args) => report::run(args, &config?),
             Command::Schema(args) => schema::run(args),
             Command::Completions(args) => completions::run(args),
-            Command::Guard(args) => guard::run(&config, args),
-            Command::Serve(args) => serve::run(args, config).await,
-            Command::Ask(args) => ask::run(args, config).await,
-            Command::Init(args) => init::run(args),
-            Command::Eval(args) => eval::run(args, config).await,
-            Command::Report(args) => report::run(args, &config),
-            Command::Contract => contract::run(&config),
-            Command::Check(args) => check::run(args, config).await,
-            Command::Bake => bake::run(&config).await,
             #[cfg(feature = "devices")]
             Command::Devices => devices::run(),
         }

@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
 use serde::Deserialize;
 
 use crate::route::english::{Phrases, listed};
@@ -74,15 +73,8 @@ impl Role {
     }
 }
 
-pub static ROLES: LazyLock<Phrases<Role>> = LazyLock::new(|| {
-    let lists: IndexMap<Role, String> =
-        toml::from_str(include_str!("data/grammar.toml")).expect("the grammar is valid");
-    let mut roles = Phrases::default();
-    for (role, list) in &lists {
-        listed(list).for_each(|phrase| roles.insert(phrase, *role));
-    }
-    roles
-});
+pub static ROLES: LazyLock<Phrases<Role>> =
+    LazyLock::new(|| Phrases::from_toml(include_str!("data/grammar.toml")));
 
 pub static COUNTS: LazyLock<Phrases<u32>> = LazyLock::new(|| {
     let mut counts = Phrases::default();

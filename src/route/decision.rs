@@ -16,6 +16,21 @@ pub struct Context {
 }
 
 impl Context {
+    /// A conversation in which "it" stands for these.
+    pub fn about(focus: Vec<Subject>) -> Self {
+        Self { focus, ..Self::default() }
+    }
+
+    /// Whether the router waits for the answer to a question of its own.
+    pub fn is_asking(&self) -> bool {
+        self.is_asking
+    }
+
+    /// Whether a bare name would go on with a question: "and the mocha?".
+    pub fn follows_question(&self) -> bool {
+        self.is_asking || !self.fields.is_empty()
+    }
+
     /// What "it" stands for.
     pub fn focus(&self) -> &[Subject] {
         &self.focus

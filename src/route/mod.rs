@@ -83,6 +83,11 @@ impl Router {
         Turn::new(self, words, context, Means::Rules).route().ok()
     }
 
+    /// Answers if a safety or off-limits rule matches. It runs no inference.
+    pub fn screen_by_rule(&self, words: &str, context: &Context) -> Option<Decision> {
+        Turn::new(self, words, context, Means::Rules).screen()
+    }
+
     /// Answers if a safety line or an off-limits topic takes the turn. It may run the embedder.
     pub fn screen(&self, words: &str, context: &Context) -> Option<Decision> {
         let turn = Turn::new(self, words, context, Means::Rules);

@@ -21,7 +21,7 @@ pub struct OptionSet {
 impl OptionSet {
     /// The ID as words: "milk".
     pub fn label(&self) -> String {
-        self.id.replace(['_', '-'], " ")
+        super::ids::label(&self.id)
     }
 }
 

@@ -127,3 +127,8 @@ pub(super) fn slug(name: &str) -> String {
     let runs = folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| !run.is_empty());
     runs.collect::<Vec<_>>().join("_").to_ascii_lowercase()
 }
+
+/// An ID as words: "wait time".
+pub(super) fn label(id: &str) -> String {
+    id.replace(['_', '-'], " ")
+}

@@ -32,7 +32,7 @@ pub struct Field {
 impl Field {
     /// The ID as words: "wait time".
     pub fn label(&self) -> String {
-        self.id.replace(['_', '-'], " ")
+        super::ids::label(&self.id)
     }
 }
 

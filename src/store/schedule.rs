@@ -126,10 +126,23 @@ impl Window {
         }
         if !times.is_empty() {
             let (from, to) = times.split_once('-')?;
-            (window.from, window.to) = (clock(from.trim())?, clock(to.trim())?);
+            (window.from, window.to) = stretch(from.trim(), to.trim())?;
         }
         Some(window)
     }
+}
+
+/// Two times, unless one that lacks its PM would make "9:00-5:00" overnight, or "1:00-5:00 PM" long.
+fn stretch(from: &str, to: &str) -> Option<(Time, Time)> {
+    let (opens, closes) = (clock(from)?, clock(to)?);
+    let has_half = |text: &str| text.contains(char::is_alphabetic);
+    let as_pm = |text: &str, time: Time| {
+        let is_bare = text.find(':') == Some(1) && time.hour() > 0 && !has_half(text);
+        is_bare.then(|| time.wrapping_add(12.hours()))
+    };
+    let may_close_pm = closes <= opens && as_pm(to, closes).is_some_and(|later| later > opens);
+    let may_open_pm = has_half(to) && as_pm(from, opens).is_some_and(|later| later < closes);
+    (!may_close_pm && !may_open_pm).then_some((opens, closes))
 }
 
 impl FromStr for Window {
@@ -137,7 +150,7 @@ impl FromStr for Window {
 
     fn from_str(text: &str) -> Result<Self, String> {
         Self::read(text).ok_or_else(|| {
-            format!("`{text}` is not a weekly window; write it like \"mon-fri 07:00-17:00\"")
+            format!("`{text}` is not a clear weekly window; write it like \"mon-fri 07:00-17:00\" or \"sat 9 AM to 5 PM\"")
         })
     }
 }

@@ -174,3 +174,31 @@ fn open_now_knows_the_week_and_the_holidays() {
         assert_eq!(shown(&at(time), "open_now").unwrap(), expected, "{time}");
     }
 }
+
+#[test]
+fn a_window_that_may_lack_its_pm_is_refused() {
+    let store = |window| Store::from_toml(&format!("hours.open = '{window}'"));
+    for window in ["9:00-5:00", "mon 09:00-5:30", "1:00-5:00 PM"] {
+        assert!(store(window).unwrap_err().to_string().contains("9 AM to 5 PM"), "{window}");
+    }
+    for window in ["7:00-22:00", "22:00-2:00", "11:00-02:00", "9:00-5:00 PM", "11 AM to 2 AM"] {
+        assert!(store(window).is_ok(), "{window}");
+    }
+}
+
+#[test]
+fn json_that_would_lose_something_is_refused() {
+    for (items, fix) in [
+        (r#""a": {"name": "ale"}, "a": {"name": "pie"}"#, "s.json:2: keep one `a`"),
+        (r#""a": {"name": "ale", "lot": "1", "lot": "2"}"#, "s.json:2: keep one `lot`"),
+        (r#""a": {"name": "ale", "lot": 1.10}"#, "put it in quotes"),
+        (r#""a": {"name": "ale", "hops": [" "]}"#, "an entry is empty"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let fields = r#""fields": {"lot": {"type": "code"}, "hops": {"type": "list"}}"#;
+        let json = format!("{{{fields},\n\"items\": {{{items}}}}}");
+        std::fs::write(folder.path().join("s.json"), json).unwrap();
+        let problems = Store::load(folder.path()).unwrap_err().to_string();
+        assert!(problems.contains(fix), "{problems}");
+    }
+}

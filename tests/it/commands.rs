@@ -265,3 +265,23 @@ fn check_warns_of_likeness_and_fails_on_a_broken_contract() {
     let same = "lines = { guide.say = 'No.', fallback.say = 'No.' }";
     assert!(fail(project(&[("store/a.toml", same)]).path(), &["check"]).contains("guide-apart"));
 }
+
+#[test]
+fn a_file_of_cases_is_refused_with_the_line_and_the_cause() {
+    for (cases, cause) in [
+        ("\n", "cases.jsonl has no cases"),
+        ("{\"say\": \"hi\"}\n\n{\"text\": \"hi\"}", "cases.jsonl:3: a case has `say` or `audio`"),
+        ("{\"say\": \"hi\"}\n{\"say\": \"hi\",}", "cases.jsonl:2: a case is one JSON object"),
+    ] {
+        let folder = project(&[("store/cinema.toml", STORE), ("cases.jsonl", cases)]);
+        let error = fail(folder.path(), &["eval", "cases.jsonl"]);
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_broken_configuration_does_not_hide_its_own_schema() {
+    let folder = project(&[("config/verbatim.toml", "colour = 1")]);
+    assert!(fail(folder.path(), &["contract"]).contains("line 1"));
+    assert!(succeed(folder.path(), &["schema", "config"]).contains("\"server\""));
+}

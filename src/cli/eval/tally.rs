@@ -22,7 +22,7 @@ impl Mark {
     pub fn of(expected: &Ids, spoken: &Ids) -> Self {
         if spoken.difference(expected).any(|id| !NO_FACT.contains(&id.as_str())) {
             Self::Wrong
-        } else if spoken == expected || expected.iter().eq(["fallback"]) {
+        } else if spoken == expected || expected.iter().all(|id| id == "fallback") {
             Self::Right
         } else {
             Self::Declined

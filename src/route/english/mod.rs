@@ -1,13 +1,11 @@
 //! What the router knows of English, before it has seen any store.
 
 mod phrases;
-
 mod tokens;
 mod topics;
 
 use std::sync::LazyLock;
 
-use indexmap::IndexMap;
 use serde::Deserialize;
 
 pub use crate::spoken::Sound;
@@ -91,15 +89,8 @@ impl Role {
     }
 }
 
-pub static ROLES: LazyLock<Phrases<Role>> = LazyLock::new(|| {
-    let lists: IndexMap<Role, String> =
-        toml::from_str(include_str!("../data/roles.toml")).expect("the roles are valid");
-    let mut roles = Phrases::default();
-    for (role, list) in &lists {
-        listed(list).for_each(|phrase| roles.insert(phrase, *role));
-    }
-    roles
-});
+pub static ROLES: LazyLock<Phrases<Role>> =
+    LazyLock::new(|| Phrases::from_toml(include_str!("../data/roles.toml")));
 
 /// The other words for a variant's word, itself included: "big" for "large".
 pub fn synonyms(key: &str) -> Option<&'static [String]> {

@@ -1,8 +1,12 @@
 //! A table of phrases, searched by longest match.
 
-use foldhash::HashMap;
+use std::hash::Hash;
 
-use super::keys;
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+
+use super::{keys, listed};
 
 pub struct Phrases<T> {
     meanings: HashMap<String, T>,
@@ -12,6 +16,18 @@ pub struct Phrases<T> {
 impl<T> Default for Phrases<T> {
     fn default() -> Self {
         Self { meanings: HashMap::default(), most_words: 0 }
+    }
+}
+
+impl<T: Copy + Eq + Hash + DeserializeOwned> Phrases<T> {
+    /// Reads a built-in file in which each key is a meaning, and its value lists the phrases.
+    pub fn from_toml(text: &str) -> Self {
+        let lists: IndexMap<T, String> = toml::from_str(text).expect("the word lists are valid");
+        let mut phrases = Self::default();
+        for (meaning, list) in &lists {
+            listed(list).for_each(|phrase| phrases.insert(phrase, *meaning));
+        }
+        phrases
     }
 }
 

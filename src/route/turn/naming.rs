@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Means, Turn};
 use crate::route::reading::{Fit, Thing};
-use crate::route::{Context, Decision, Router};
+use crate::route::{Context, Router};
 use crate::store::{ItemIx, Subject};
 
 /// Some words that name items, or seem to.
@@ -16,11 +16,6 @@ pub(crate) struct Naming {
 }
 
 impl Router {
-    /// Answers if a safety or off-limits rule matches. It runs no inference.
-    pub fn screen_by_rule(&self, words: &str, context: &Context) -> Option<Decision> {
-        Turn::new(self, words, context, Means::Rules).screen()
-    }
-
     /// The names in a noun phrase: whole, in part or misheard.
     pub(crate) fn names_in(&self, phrase: &str) -> Vec<Naming> {
         let (text, context) = (format!("a {phrase}"), Context::default());
@@ -74,22 +69,5 @@ impl Router {
             .longest(keys)
             .filter(|(_, cue)| cue.field.is_some())
             .map(|(length, _)| length)
-    }
-}
-
-impl Context {
-    /// A conversation in which "it" stands for these.
-    pub fn about(focus: Vec<Subject>) -> Self {
-        Self { focus, ..Self::default() }
-    }
-
-    /// Whether the router waits for the answer to a question of its own.
-    pub fn is_asking(&self) -> bool {
-        self.is_asking
-    }
-
-    /// Whether a bare name would go on with a question: "and the mocha?".
-    pub fn follows_question(&self) -> bool {
-        self.is_asking || !self.fields.is_empty()
     }
 }

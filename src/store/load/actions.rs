@@ -5,6 +5,7 @@ use rust_decimal::Decimal;
 use super::Loader;
 use super::document::Node;
 use crate::spoken::{Kind, Style, Value};
+use crate::store::ids::label;
 use crate::store::problem::suggest;
 use crate::store::spec::{ActionSpec, OptionSpec};
 use crate::store::template::{Forms, Template};
@@ -136,7 +137,7 @@ fn action(store: &mut Store, id: &str, node: &Node<'_>) -> Result<Action, Proble
         return Err(node.problem("a line has this ID too; rename the action"));
     }
     let words = |say: Option<String>, key: &str, built_in: &str| {
-        let label = Forms::of_text(&id.replace(['_', '-'], " "));
+        let label = Forms::of_text(&label(id));
         let authored = say.map(|say| Template::parse(&say)).transpose();
         let authored = authored.map_err(|message| node.at(key).problem(message))?;
         let forms = match authored {

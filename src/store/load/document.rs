@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
@@ -45,6 +47,9 @@ pub(in crate::store) struct Document {
     pub path: PathBuf,
     text: String,
     root: Json,
+    /// Where each TOML value starts, by its keys. Only errors ask, so it is found at the first.
+    offsets: OnceLock<HashMap<Vec<String>, usize>>,
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl Document {
@@ -54,7 +59,7 @@ impl Document {
             return Err(vec![Problem::new(path, None, "the file is empty; write it or remove it")]);
         }
         let root = if is_json(path) {
-            serde_json::from_str(&text)
+            super::json::parse(&text)
                 .map_err(|error| vec![Problem::new(path, Some(error.line()), error)])?
         } else {
             let (table, errors) = DeTable::parse_recoverable(&text);
@@ -75,33 +80,58 @@ impl Document {
                 "a store's file is an object; start it with {",
             )]);
         }
-        Ok(Self { path: path.to_owned(), text, root })
+        Ok(Self {
+            path: path.to_owned(),
+            text,
+            root,
+            offsets: OnceLock::new(),
+            line_ends: OnceLock::new(),
+        })
     }
 
     pub fn root(&self) -> Node<'_> {
         Node { document: self, keys: Vec::new(), json: &self.root }
     }
 
-    /// The line of the deepest of these keys that is there. It reparses, since only errors ask.
+    /// The line of the deepest of these keys that is there.
     fn line_of(&self, keys: &[String]) -> Option<usize> {
-        let mut offset = None;
-        if is_json(&self.path) {
-            for key in keys {
+        let offset = if is_json(&self.path) {
+            keys.iter().fold(None, |offset, key| {
                 let from = offset.unwrap_or(0);
-                offset =
-                    self.text[from..].find(&format!("\"{key}\"")).map(|at| from + at).or(offset);
-            }
+                self.text[from..].find(&format!("\"{key}\"")).map(|at| from + at).or(offset)
+            })
         } else {
-            let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
-            let mut value = &root;
-            for key in keys {
-                let by_position = || value.as_array()?.get(key.parse::<usize>().ok()?);
-                let Some(child) = value.get(key.as_str()).or_else(by_position) else { break };
-                (offset, value) = (Some(child.span().start), child.get_ref());
-            }
-        }
-        offset.map(|offset| line_at(&self.text, offset))
+            let offsets = self.offsets.get_or_init(|| {
+                let (root, _) = DeTable::parse_recoverable(&self.text);
+                offsets_in(&DeValue::Table(root.into_inner()), &[]).into_iter().collect()
+            });
+            (1..=keys.len()).rev().find_map(|depth| offsets.get(&keys[..depth]).copied())
+        }?;
+        let line_ends = self
+            .line_ends
+            .get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at).collect());
+        Some(line_ends.partition_point(|&end| end < offset) + 1)
     }
+}
+
+/// The keys of everything inside the value at `keys`, each with the byte at which it starts.
+fn offsets_in(value: &DeValue<'_>, keys: &[String]) -> Vec<(Vec<String>, usize)> {
+    let children: Vec<_> = match value {
+        DeValue::Table(table) => {
+            table.iter().map(|(key, child)| (key.get_ref().to_string(), child)).collect()
+        }
+        DeValue::Array(entries) => {
+            entries.iter().enumerate().map(|(at, child)| (at.to_string(), child)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let mut offsets = Vec::new();
+    for (key, child) in children {
+        let keys = [keys, &[key]].concat();
+        offsets.extend(offsets_in(child.get_ref(), &keys));
+        offsets.push((keys, child.span().start));
+    }
+    offsets
 }
 
 fn is_json(path: &Path) -> bool {

@@ -11,7 +11,7 @@ use crate::spoken::Kind;
 use crate::store::spec::FieldSpec;
 use crate::store::table::{self, Table};
 use crate::store::template::Template;
-use crate::store::{Field, Problem};
+use crate::store::{Field, Problem, ids};
 
 /// Every item holds a slot for every field.
 const MOST_FIELDS: usize = 128;
@@ -54,7 +54,7 @@ fn field(loader: &mut Loader<'_>, id: &str, node: &Node<'_>) -> Field {
         loader.problems.extend(misplaced_keys(id, spec, node));
     }
     let spec = spec.unwrap_or_else(|| FieldSpec::plain(Kind::Text));
-    let label = id.replace(['_', '-'], " ");
+    let label = ids::label(id);
     let defaults = &DEFAULTS[match spec.kind {
         Kind::Money if id == "price" => "price",
         Kind::Flag => "flag",

@@ -5,15 +5,14 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 
 use super::document::Node;
+use super::values::{MOST_CHARACTERS, json_value};
 use super::{Loader, check_id};
-use crate::spoken::{Kind, Value, words};
+use crate::spoken::{Value, words};
 use crate::store::problem::suggest;
 use crate::store::spec::{Dated, ItemSpec};
 use crate::store::{Entry, Fact, FieldIx, Item, ItemIx, Problem, Source, Store, Subject, Variant};
 
 const MOST_VARIANTS: usize = 2048;
-/// About a minute of speech.
-pub(in crate::store) const MOST_CHARACTERS: usize = 1000;
 
 /// Items by ID, while they can still be added to.
 pub(in crate::store) type Drafts = IndexMap<String, Draft, foldhash::fast::RandomState>;
@@ -65,43 +64,14 @@ impl Draft {
     }
 }
 
-/// A cell's value. An empty one is unknown.
-pub(in crate::store) fn parse_value(
-    store: &Store,
-    field: FieldIx,
-    text: &str,
-) -> Result<Option<Value>, String> {
-    let text = text.trim();
-    if text.is_empty() {
-        return Ok(None);
-    } else if text.len() > MOST_CHARACTERS {
-        return Err(format!("a value has at most {MOST_CHARACTERS} characters; shorten it"));
-    }
-    let choices = &store[field].values;
-    if store[field].kind != Kind::Choice {
-        return Value::parse(store[field].kind, text, store.style(field))
-            .map(Some)
-            .map_err(|error| error.to_string());
-    }
-    let exact = choices.iter().find(|choice| choice.eq_ignore_ascii_case(text));
-    match exact.or_else(|| {
-        choices.iter().find(|choice| !words(text).is_empty() && words(choice) == words(text))
-    }) {
-        Some(choice) => Ok(Some(Value::Choice(choice.as_str().into()))),
-        None => Err(format!(
-            "`{text}` is not among the field's values; {}",
-            suggest(text, choices.iter().map(|c| &**c))
-        )),
-    }
-}
-
 /// Builds the store's items, and returns the IDs of facts that are defined but do not hold now.
 pub(super) fn load(loader: &mut Loader<'_>, mut drafts: Drafts) -> HashSet<String> {
+    let from_tables = drafts.len();
     for (id, node) in loader.entries("items") {
         let Some(spec) = loader.keep(node.read::<ItemSpec>()) else { continue };
         if spec.name.is_none() && !drafts.contains_key(id) {
-            let nearest = suggest(id, drafts.keys().map(String::as_str));
-            let fix = if drafts.is_empty() {
+            let nearest = suggest(id, drafts.keys().take(from_tables).map(String::as_str));
+            let fix = if from_tables == 0 {
                 String::new()
             } else {
                 format!(", or if it is from a table, {nearest}")
@@ -194,25 +164,6 @@ fn read_fact(
         consider().map_err(|message| node.problem(message))?;
     }
     Ok((field, holding.unwrap_or_default()))
-}
-
-fn json_value(store: &Store, field: FieldIx, json: &Json) -> Result<Option<Value>, String> {
-    match json {
-        Json::Array(entries) if store[field].kind == Kind::List => {
-            let entries: Option<_> =
-                entries.iter().map(|entry| entry.as_str().map(|text| text.trim().into())).collect();
-            entries
-                .map(Value::List)
-                .map(Some)
-                .ok_or_else(|| "a list holds text; put each entry in quotes".into())
-        }
-        Json::Array(_) | Json::Object(_) => {
-            Err("this field takes one value; or set its type to \"list\"".into())
-        }
-        Json::Null => Ok(None),
-        Json::String(text) => parse_value(store, field, text),
-        other => parse_value(store, field, &other.to_string()),
-    }
 }
 
 /// Gives a value to the item where all variants share it, and otherwise to each variant.

@@ -8,7 +8,7 @@ use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::document::Node;
-use super::items::MOST_CHARACTERS;
+use super::values::MOST_CHARACTERS;
 use super::{Loader, hours};
 use crate::store::problem::suggest;
 use crate::store::spec::{Dated, LineSpec, OffLimitsSpec};

@@ -5,7 +5,9 @@ pub(super) mod document;
 mod fields;
 mod hours;
 pub(super) mod items;
+mod json;
 mod lines;
+pub(super) mod values;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -10,7 +10,8 @@ use crate::spoken::words;
 use crate::store::Problem;
 use crate::store::ids::slug;
 use crate::store::load::Loader;
-use crate::store::load::items::{Draft, Drafts, MOST_CHARACTERS, Stated};
+use crate::store::load::items::{Draft, Drafts, Stated};
+use crate::store::load::values::MOST_CHARACTERS;
 
 /// What a row without a variant is called when its item has others.
 const PLAIN_VARIANT: &str = "regular";

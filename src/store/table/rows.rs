@@ -8,7 +8,7 @@ use super::sheet::{self, Cells, Sheet};
 use super::{ROLES, Table};
 use crate::spoken::{Kind, Style, Value};
 use crate::store::load::Loader;
-use crate::store::load::items::parse_value;
+use crate::store::load::values::parse_value;
 use crate::store::problem::suggest;
 use crate::store::spec::{ColumnSpec, Dated, TableSpec};
 use crate::store::{FieldIx, Problem};

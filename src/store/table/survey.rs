@@ -15,7 +15,7 @@ use crate::spoken::{Currency, Kind, Style, Value};
 use crate::store::Problem;
 use crate::store::ids::slug;
 use crate::store::load::document::read_bytes;
-use crate::store::load::items::MOST_CHARACTERS;
+use crate::store::load::values::MOST_CHARACTERS;
 
 /// What a header's words say of its column, in order of precedence.
 static MEANINGS: LazyLock<IndexMap<String, Regex>> = LazyLock::new(|| {
