@@ -76,20 +76,21 @@ impl Piper {
 
     /// Loads a published voice by its name, or any other by the path of its `.onnx` file.
     pub fn load(models: &Models, voice: &str) -> Result<Self> {
-        let (model, settings) = match piper_voice(voice) {
-            Some([model, settings]) => (
-                models.load(&model, |path| Model::load_file(path))?,
-                models.load(&settings, read_settings)?,
-            ),
+        let published = piper_voice(voice);
+        let settings = match &published {
+            Some([_, settings]) => models.load(settings, read_settings)?,
             None => {
-                let settings = Path::new(voice).with_added_extension("json");
-                (
-                    Model::load_file(voice).map_err(|cause| Error::file(voice, cause))?,
-                    read_settings(&settings).map_err(|cause| Error::file(settings, cause))?,
-                )
+                let path = Path::new(voice).with_added_extension("json");
+                read_settings(&path).map_err(|cause| Error::file(path, cause))?
             }
         };
-        Ok(Self { model, phonemizer: Phonemizer::new(&settings.espeak.voice), settings })
+        // It needs the most memory while it unpacks, so it goes before the model is there too.
+        let phonemizer = Phonemizer::new(&settings.espeak.voice);
+        let model = match &published {
+            Some([model, _]) => models.load(model, |path| Model::load_file(path))?,
+            None => Model::load_file(voice).map_err(|cause| Error::file(voice, cause))?,
+        };
+        Ok(Self { model, settings, phonemizer })
     }
 
     /// The rate of its samples.
