@@ -9,7 +9,12 @@ pub const FRAME: usize = 256;
 /// Levels are in dB of full scale, and anything below this is plain silence.
 const SILENCE: f32 = -70.0;
 /// Frames of voice that make an onset.
-pub const ONSET: usize = 4;
+const ONSET: usize = 4;
+/// Half as many will do where a sound of this many frames swells into them, as "sh" does in "shop".
+/// A clatter only fades.
+const SWELL: usize = 6;
+/// Below this many dB over the background, a soft syllable can pass for a pause.
+pub const CLEAR: f32 = 20.0;
 /// Frames that only say what the background is like, unless they are louder than any room.
 const FIRST_FRAMES: usize = 8;
 const LOUDEST_ROOM: f32 = -35.0;
@@ -50,6 +55,8 @@ pub struct Detector {
     /// How much the background itself sounds like a voice.
     chatter: f32,
     voiced: usize,
+    /// The length and the highest level of the clear sound that is going on.
+    sound: (usize, f32),
 }
 
 impl Detector {
@@ -61,6 +68,7 @@ impl Detector {
             floor: SILENCE,
             chatter: 0.2,
             voiced: 0,
+            sound: (0, SILENCE),
         }
     }
 
@@ -81,11 +89,19 @@ impl Detector {
             (true, true) => self.voiced + 1,
             (true, false) => self.voiced.saturating_sub(1),
         };
+        let needed = if self.swells(level) { ONSET / 2 } else { ONSET };
         self.follow_background(level, score < 0.5 || is_tone);
         if waiting && self.voiced == 0 {
             self.chatter += 0.04 * (score - self.chatter);
         }
-        Frame { level, floor: self.floor, score, is_onset: self.voiced >= ONSET }
+        Frame { level, floor: self.floor, score, is_onset: self.voiced >= needed }
+    }
+
+    fn swells(&mut self, level: f32) -> bool {
+        let (frames, loudest) = self.sound;
+        let is_clear = level - self.floor >= CLEAR;
+        self.sound = if is_clear { (frames + 1, loudest.max(level)) } else { (0, SILENCE) };
+        self.sound.0 >= SWELL && level > loudest - 3.0
     }
 
     fn follow_background(&mut self, level: f32, is_background: bool) {
