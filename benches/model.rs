@@ -75,6 +75,8 @@ struct Tally {
     repairs: u32,
     tokens: u32,
     latencies: Vec<Duration>,
+    /// Each question that drew a wrong fact, and what was heard.
+    misheard: BTreeSet<(String, String)>,
 }
 
 impl Tally {
@@ -89,10 +91,13 @@ impl Tally {
                 .map(|n: f64| n.to_bits())
                 .collect::<BTreeSet<_>>()
         };
-        let (heard, truth) = (figures(heard), figures(case.truth.as_deref().unwrap_or_default()));
+        let (said, truth) = (figures(heard), figures(case.truth.as_deref().unwrap_or_default()));
         self.asked += 1;
-        self.wrong += usize::from(!heard.is_subset(&truth));
-        self.right += usize::from(heard == truth && !truth.is_empty());
+        if !said.is_subset(&truth) {
+            self.wrong += 1;
+            self.misheard.insert((case.words.clone(), heard.to_owned()));
+        }
+        self.right += usize::from(said == truth && !truth.is_empty());
         self.latencies.push(began.elapsed());
     }
 
@@ -224,5 +229,6 @@ async fn main() -> anyhow::Result<()> {
     println!(
         "\n{consulted} turns under the contract reached the model. Its own words that were voiced: {own_words:#?}"
     );
+    println!("Its turns with a wrong fact: {:#?}", tallies[2].misheard);
     Ok(())
 }

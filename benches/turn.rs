@@ -82,7 +82,7 @@ fn read_backs(store: &Path) -> anyhow::Result<Vec<(Duration, f64)>> {
         let sent = Instant::now();
         client.send(&order(&text))?;
         let mut seconds = client.until("say")?["samples"].as_f64().unwrap_or_default() / RATE;
-        while !client.0.read()?.is_binary() {}
+        client.until("audio")?;
         let (first_audio, mut margin) = (sent.elapsed(), f64::MAX);
         loop {
             let say = client.until("say")?;
@@ -103,7 +103,7 @@ fn turn(client: &mut Client, message: &Json) -> anyhow::Result<(Duration, Json)>
     std::thread::sleep(PAUSE);
     let sent = Instant::now();
     client.send(message)?;
-    while !client.0.read()?.is_binary() {}
+    client.until("audio")?;
     let time = sent.elapsed();
     Ok((time, client.until("response.done")?))
 }

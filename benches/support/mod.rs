@@ -57,8 +57,17 @@ impl Daemon {
 
     /// Its resident memory, on Linux.
     pub fn resident_kib(&self) -> anyhow::Result<u64> {
+        self.status_kib("VmRSS:")
+    }
+
+    /// The most that it has ever had resident.
+    pub fn peak_kib(&self) -> anyhow::Result<u64> {
+        self.status_kib("VmHWM:")
+    }
+
+    fn status_kib(&self, name: &str) -> anyhow::Result<u64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let figure = status.split_whitespace().skip_while(|word| *word != "VmRSS:").nth(1);
+        let figure = status.split_whitespace().skip_while(|word| *word != name).nth(1);
         Ok(figure.unwrap_or_default().parse()?)
     }
 
@@ -102,17 +111,24 @@ impl Client {
         }
     }
 
-    /// Skips to the next event of a type.
+    /// Skips to the next event of a type. A frame of samples has the type `audio`.
     pub fn until(&mut self, kind: &str) -> anyhow::Result<Json> {
         loop {
-            if let Message::Text(text) = self.0.read()? {
-                let event: Json = serde_json::from_str(&text)?;
-                anyhow::ensure!(event["type"] != "error", "{event}");
-                if event["type"] == kind {
-                    return Ok(event);
-                }
+            let event = event(self.0.read()?)?;
+            anyhow::ensure!(event["type"] != "error", "{event}");
+            if event["type"] == kind {
+                return Ok(event);
             }
         }
+    }
+}
+
+/// A frame as an event. Samples have the type `audio`, and a ping is null.
+pub fn event(frame: Message) -> serde_json::Result<Json> {
+    match frame {
+        Message::Text(text) => serde_json::from_str(&text),
+        Message::Binary(_) => Ok(serde_json::json!({ "type": "audio" })),
+        _ => Ok(Json::Null),
     }
 }
 

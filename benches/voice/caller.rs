@@ -10,6 +10,8 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
 use verbatim::audio::to_pcm;
 
+use crate::support::event;
+
 pub const RATE: usize = 16_000;
 const FRAME: usize = RATE / 50;
 
@@ -35,10 +37,7 @@ impl Caller {
             while let Ok(message) =
                 tokio::time::timeout_at(self.due.into(), self.socket.next()).await
             {
-                let event = match message.context("the daemon hung up")?? {
-                    Message::Text(text) => serde_json::from_str(&text)?,
-                    _ => serde_json::json!({ "type": "audio" }),
-                };
+                let event = event(message.context("the daemon hung up")??)?;
                 self.events.push((Instant::now(), event));
             }
             self.socket.send(Message::Binary(to_pcm(frame))).await?;
@@ -53,14 +52,23 @@ impl Caller {
     /// Stays silent until an event of this type has come since `since`, and returns when it did.
     pub async fn until(&mut self, kind: &str, since: Instant) -> Result<Instant> {
         loop {
-            if let Some((at, _)) =
-                self.events.iter().find(|(at, event)| *at > since && event["type"] == kind)
-            {
-                return Ok(*at);
+            if let Some((at, _)) = self.first(kind, since) {
+                return Ok(at);
             }
-            ensure!(since.elapsed() < Duration::from_secs(30), "no {kind} came");
-            self.wait(0.02).await?;
+            self.tick(since).await.with_context(|| format!("waiting for {kind}"))?;
         }
+    }
+
+    /// Stays silent for one more frame, unless the wait `since` then has been too long.
+    pub async fn tick(&mut self, since: Instant) -> Result<()> {
+        ensure!(since.elapsed() < Duration::from_secs(30), "nothing came");
+        self.wait(0.02).await.map(drop)
+    }
+
+    /// The first event of this type that has come since `since`, and when it did.
+    pub fn first(&self, kind: &str, since: Instant) -> Option<(Instant, &Json)> {
+        let later = &self.events[self.events.partition_point(|(at, _)| *at <= since)..];
+        later.iter().find(|(_, event)| event["type"] == kind).map(|(at, event)| (*at, event))
     }
 
     /// Each transcript that is final, or each that is not.

@@ -2,12 +2,14 @@
 //!
 //! ```text
 //! cargo bench --bench voice -- --store DIR --questions a.wav b.wav [--peer COMMAND]
+//! cargo bench --bench voice -- --store DIR --questions a.wav b.wav --talkers 8 32 128
 //! cargo bench --bench voice -- --store DIR --orders cases.jsonl [--noise FILE]
 //! ```
 //!
 //! The daemon runs on its default settings. Memory and processor time are read from Linux's `/proc`.
 
 mod caller;
+mod crowd;
 mod orders;
 #[path = "../support/mod.rs"]
 mod support;
@@ -34,6 +36,9 @@ struct Args {
     /// A shell command that times another system on the same questions, run after ours
     #[arg(long)]
     peer: Option<String>,
+    /// Instead, time crowds of these sizes, in which everyone keeps asking the questions
+    #[arg(long, num_args = 1.., value_name = "COUNT")]
+    talkers: Vec<usize>,
     /// Cases of the form {"audio": FILE, "order": [{"item": ID}]}
     #[arg(long, value_name = "FILE")]
     orders: Option<PathBuf>,
@@ -55,7 +60,11 @@ async fn main() -> Result<()> {
         orders::run(&start("bake = false")?.address, &store, cases, args.noise.as_deref()).await?;
     }
     let questions: Vec<_> = args.questions.iter().map(|path| read(path)).collect::<Result<_>>()?;
-    if !questions.is_empty() {
+    if !args.talkers.is_empty() {
+        let daemon = start("bake = false")?;
+        turns(&daemon, &questions, 1).await?;
+        crowd::run(&daemon.address, &questions, &args.talkers).await?;
+    } else if !questions.is_empty() {
         // A first round renders the answers, so that the others find them baked.
         let daemon = start("bake = false")?;
         turns(&daemon, &questions, 1).await?;
@@ -160,11 +169,5 @@ async fn idle(daemon: &Daemon) -> Result<()> {
 }
 
 fn memory(daemon: &Daemon) -> Result<String> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", daemon.process.id()))?;
-    let mib = |name| -> Option<u64> {
-        let line = status.lines().find_map(|line| line.strip_prefix(name))?;
-        Some(line.split_whitespace().next()?.parse::<u64>().ok()? / 1024)
-    };
-    let (now, peak) = mib("VmRSS:").zip(mib("VmHWM:")).context("no memory figures")?;
-    Ok(format!("{now} MiB, at most {peak}"))
+    Ok(format!("{} MiB, at most {}", daemon.resident_kib()? >> 10, daemon.peak_kib()? >> 10))
 }
