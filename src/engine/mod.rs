@@ -60,6 +60,13 @@ pub struct Engine {
     executor: OnceLock<Arc<Executor>>,
     model_name: String,
     status: Mutex<Status>,
+    /// Each [`UnderWay`] is one of its receivers.
+    under_way: watch::Sender<()>,
+}
+
+/// Holds up [`Engine::finish`] until it is dropped.
+pub struct UnderWay {
+    _receiver: watch::Receiver<()>,
 }
 
 impl Engine {
@@ -96,6 +103,7 @@ impl Engine {
             executor: OnceLock::new(),
             model_name: config.model.label(),
             status: Mutex::default(),
+            under_way: watch::Sender::new(()),
             config,
             first_stamp,
             embedder,
@@ -117,6 +125,19 @@ impl Engine {
         let executor = Executor::start(self.config.actions.clone(), has_actions)?;
         self.executor.get_or_init(|| executor);
         Ok(())
+    }
+
+    /// Marks a turn or a request as begun.
+    pub fn begin(&self) -> UnderWay {
+        UnderWay { _receiver: self.under_way.subscribe() }
+    }
+
+    /// Waits for all that has [begun](Engine::begin), and for the speaker to play what it has.
+    pub async fn finish(&self) {
+        self.under_way.closed().await;
+        if let Some(playout) = &self.playout {
+            playout.finish().await;
+        }
     }
 
     fn responder(&self) -> Responder {

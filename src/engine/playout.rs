@@ -2,10 +2,13 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::audio::Speaker;
 use crate::dialog::Audio;
+
+/// What a sound card may still hold once the queue is empty.
+const DEVICE_DELAY: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub(super) struct Playout {
@@ -28,6 +31,14 @@ impl Playout {
 
     pub fn is_healthy(&self) -> bool {
         self.speaker.health().is_good()
+    }
+
+    /// Waits until the queue has been heard.
+    pub async fn finish(&self) {
+        let queued = self.speaker.queued();
+        if !queued.is_zero() {
+            tokio::time::sleep(queued + DEVICE_DELAY).await;
+        }
     }
 
     pub fn voice(&self) -> Voice {

@@ -144,9 +144,9 @@ impl Session {
             .get_or_insert_with(|| Box::new(Hearing::new(self.engine.clone(), self.rate_in)))
     }
 
-    /// Whether a turn is under way.
+    /// Whether a turn is under way, from the first sound of its question.
     pub fn is_busy(&self) -> bool {
-        self.dialog.is_busy()
+        self.dialog.is_busy() || self.hearing.as_deref().is_some_and(Hearing::is_mid_speech)
     }
 
     /// Waits for the next output. It is safe to cancel.

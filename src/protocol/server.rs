@@ -199,4 +199,6 @@ pub enum ErrorCode {
     VoiceFailed,
     /// Some of an utterance was lost or could not be recognised, so it started no turn.
     SpeechLost,
+    /// More people are talking than can be heard, so a new conversation's utterance started no turn.
+    Busy,
 }

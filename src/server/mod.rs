@@ -66,7 +66,11 @@ pub async fn serve(
     let drain = async {
         shutdown.await;
         server.closing.send_replace(true);
-        let _ = tokio::time::timeout(GRACE, server.seats.acquire_many(seats)).await;
+        let finish = async {
+            let _all_seats = server.seats.acquire_many(seats).await;
+            server.engine.finish().await;
+        };
+        let _ = tokio::time::timeout(GRACE, finish).await;
     };
     tokio::select! {
         ended = axum::serve(listener, routes) => ended,

@@ -10,7 +10,7 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use futures_util::SinkExt;
 use serde::Deserialize;
-use tokio::time::{Instant, interval_at, timeout};
+use tokio::time::{Instant, interval_at, sleep, timeout};
 use tokio_tungstenite::tungstenite;
 
 use super::Server;
@@ -87,12 +87,15 @@ impl Connection {
         let mut pings = interval_at(Instant::now() + BETWEEN_PINGS, BETWEEN_PINGS);
         loop {
             self.send(output).await?;
-            if *closing.borrow_and_update() && !self.session.is_busy() {
+            let is_closing = *closing.borrow_and_update();
+            if is_closing && !self.session.is_busy() {
                 return self.close(close_code::AWAY, "the daemon is shutting down").await;
             }
             output = tokio::select! {
                 output = self.session.next() => Some(output),
                 _ = closing.changed() => None,
+                // A noise with no words in it ends without an output.
+                () = sleep(Duration::from_millis(100)), if is_closing => None,
                 _ = pings.tick() => self.feed(Message::Ping(Default::default())).await.map(|()| None)?,
                 frame = self.socket.recv() => match frame {
                     Some(Ok(frame)) => self.receive(frame).err().map(Output::Event),
@@ -159,7 +162,7 @@ impl Connection {
         .await?;
         self.send(None).await?;
         // Closing with bytes unread resets the connection, which could take the error with it.
-        tokio::time::sleep(Duration::from_secs(1)).await;
+        sleep(Duration::from_secs(1)).await;
         Ok(())
     }
 

@@ -5,9 +5,11 @@
 
 use std::cell::OnceCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Instant;
 
 use rten::{RunOptions, ThreadPool};
 use thread_priority::{ThreadPriority, set_current_thread_priority};
@@ -17,6 +19,10 @@ use super::{Error, Result};
 
 /// The models are too small to gain from more threads than this in one job.
 const MAX_THREADS_A_JOB: usize = 4;
+/// The workers are behind when this many live jobs wait, and the last to begin had waited this
+/// long. Either alone can come of a short burst, or of one slow job.
+const BEHIND_JOBS: usize = 4;
+const BEHIND_MILLISECONDS: u64 = 250;
 
 /// What a job is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,9 +40,21 @@ type Job = Box<dyn FnOnce() + Send>;
 /// A handle on the inference threads, which end when the last clone is dropped.
 #[derive(Debug, Clone)]
 pub struct Workers {
-    live: SyncSender<Job>,
-    partial: SyncSender<Job>,
-    bake: SyncSender<Job>,
+    live: Queue,
+    partial: Queue,
+    bake: Queue,
+}
+
+#[derive(Debug, Clone)]
+struct Queue {
+    jobs: SyncSender<Job>,
+    backlog: Arc<Backlog>,
+}
+
+#[derive(Debug, Default)]
+struct Backlog {
+    jobs: AtomicUsize,
+    last_wait_milliseconds: AtomicU64,
 }
 
 impl Workers {
@@ -71,16 +89,38 @@ impl Workers {
             Priority::Bake => &self.bake,
         };
         let (sender, result) = oneshot::channel();
-        let job = move || {
+        let queued = queue.push(move || {
             if !sender.is_closed() {
                 let _ = sender.send(job());
             }
-        };
-        let queued = queue.try_send(Box::new(job)).map_err(|_| Error::Busy);
+        });
         async move {
             queued?;
             result.await.map_err(|_| Error::inference("the job panicked"))
         }
+    }
+
+    /// Whether live jobs come faster than they are done.
+    pub fn is_behind(&self) -> bool {
+        let backlog = &self.live.backlog;
+        backlog.jobs.load(Relaxed) >= BEHIND_JOBS
+            && backlog.last_wait_milliseconds.load(Relaxed) >= BEHIND_MILLISECONDS
+    }
+}
+
+impl Queue {
+    fn push(&self, job: impl FnOnce() + Send + 'static) -> Result<()> {
+        let (backlog, queued) = (self.backlog.clone(), Instant::now());
+        backlog.jobs.fetch_add(1, Relaxed);
+        let counted = move || {
+            backlog.jobs.fetch_sub(1, Relaxed);
+            backlog.last_wait_milliseconds.store(queued.elapsed().as_millis() as u64, Relaxed);
+            job()
+        };
+        self.jobs.try_send(Box::new(counted)).map_err(|_| {
+            self.backlog.jobs.fetch_sub(1, Relaxed);
+            Error::Busy
+        })
     }
 }
 
@@ -91,7 +131,7 @@ impl Default for Workers {
 }
 
 /// `standing` is a priority from 0 to 99, on which ordinary threads have about 50.
-fn start(name: &str, threads: usize, queue: usize, standing: Option<u8>) -> SyncSender<Job> {
+fn start(name: &str, threads: usize, queue: usize, standing: Option<u8>) -> Queue {
     let (sender, jobs) = sync_channel(queue);
     let jobs = Arc::new(Mutex::new(jobs));
     for _ in 0..threads {
@@ -99,7 +139,7 @@ fn start(name: &str, threads: usize, queue: usize, standing: Option<u8>) -> Sync
         let worker = thread::Builder::new().name(name.into()).spawn(move || work(&jobs, standing));
         worker.expect("the system can start a thread");
     }
-    sender
+    Queue { jobs: sender, backlog: Arc::default() }
 }
 
 fn work(jobs: &Mutex<Receiver<Job>>, standing: Option<u8>) {
@@ -152,6 +192,26 @@ mod tests {
         let _stuck = workers.run(Priority::Bake, move || released.recv());
         let mut queued: Vec<_> = (0..40).map(|_| workers.run(Priority::Bake, || ())).collect();
         assert!(matches!(queued.pop().unwrap().await, Err(Error::Busy)));
+    }
+
+    #[tokio::test]
+    async fn they_are_behind_only_while_jobs_that_have_waited_long_are_left() {
+        let workers = Workers::new();
+        let gate = Arc::new(std::sync::RwLock::new(()));
+        let (gate, is_behind) = (&gate, || workers.is_behind());
+        let job = |_| {
+            let (gate, watcher) = (gate.clone(), workers.clone());
+            workers.run(Priority::Live, move || gate.read().is_ok() && watcher.is_behind())
+        };
+        let jobs: Vec<_> = {
+            let _closed = gate.write().unwrap();
+            let jobs = (0..100).map(job).collect();
+            assert!(!is_behind());
+            thread::sleep(std::time::Duration::from_millis(BEHIND_MILLISECONDS));
+            jobs
+        };
+        let seen = futures_util::future::try_join_all(jobs).await.unwrap();
+        assert!(seen.contains(&true) && !is_behind());
     }
 
     #[tokio::test]

@@ -53,6 +53,21 @@ async fn a_spoken_question_is_answered_in_speech() {
 }
 
 #[tokio::test]
+async fn a_shutdown_hears_out_a_question_that_has_begun() {
+    let mut daemon = Daemon::start().await;
+    let mut client = caller(&daemon).await;
+    let question = [speech(&daemon, "How much is a large popcorn?").await, silence(900)].concat();
+    let (first, rest) = question.split_at(question.len() / 4);
+    send(&mut client, first).await;
+    client.until("speech.started").await;
+    daemon.shut_down();
+    assert_eq!(daemon.get("/healthz").await.0, 503);
+    send(&mut client, rest).await;
+    client.response().await.assert_done("rule", &["popcorn.large.price"]);
+    assert!(matches!(client.frame().await, Message::Close(_)));
+}
+
+#[tokio::test]
 async fn speech_that_resumes_after_an_answer_is_joined() {
     let daemon = Daemon::start().await;
     let mut client = caller(&daemon).await;
@@ -188,7 +203,8 @@ async fn ask_and_eval_hear_files() {
     let run = |arguments: &[&str]| {
         let output =
             verbatim(folder.path()).args(arguments).args(["--store", "."]).output().unwrap();
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+        String::from_utf8(if output.status.success() { output.stdout } else { output.stderr })
+            .unwrap()
     };
     assert_eq!(run(&["ask", "--audio", "question.wav"]), "The lemonade is $3.10.\n");
     assert!(run(&["ask", "--audio", "silence.wav"]).contains("no words were heard in silence.wav"));

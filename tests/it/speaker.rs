@@ -1,5 +1,7 @@
 //! The samples that reach rodio's mixer.
 
+use std::time::Instant;
+
 use rodio::mixer::{MixerSource, mixer};
 use rodio::{ChannelCount, SampleRate};
 use serde_json::json;
@@ -59,4 +61,15 @@ async fn a_safety_line_is_played_to_its_end_whoever_interrupts() {
     other.until("flush").await;
     assert!(client.ask("where can I park").await.all("flush").is_empty());
     assert_plays_only(&mut output, &both);
+}
+
+#[tokio::test]
+async fn a_shutdown_waits_for_the_answer_to_be_heard() {
+    let (mut daemon, _output) = daemon_on_a_mixer().await;
+    daemon.client().await.ask("how much is the sundae").await;
+    let samples = clip(&daemon, "sundae.price").await.len();
+    let began = Instant::now();
+    daemon.shut_down();
+    daemon.served.await.unwrap().unwrap();
+    assert!(began.elapsed().as_secs_f64() >= samples as f64 / f64::from(Speaker::RATE));
 }

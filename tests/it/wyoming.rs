@@ -109,3 +109,21 @@ async fn bad_input_gets_an_error_that_names_its_cause() {
         assert!(kind == "error" && data["text"].as_str().unwrap().contains(cause), "{data}");
     }
 }
+
+#[tokio::test]
+async fn a_shutdown_waits_for_a_request_that_has_begun() {
+    let mut door = Door::open().await;
+    let mut wire = BufReader::new(TcpStream::connect(door.address).await.unwrap());
+    wire.write_all(b"{\"type\":\"synthesize-start\"}\n{\"type\":\"ping\"}\n").await.unwrap();
+    wire.read_line(&mut String::new()).await.unwrap();
+    door.daemon.shut_down();
+    for _ in 0..2 {
+        assert_eq!(door.daemon.get("/healthz").await.0, 503);
+    }
+    wire.write_all(b"{\"type\":\"synthesize-stop\"}\n").await.unwrap();
+    door.daemon.served.await.unwrap().unwrap();
+    wire.shutdown().await.unwrap();
+    let mut rest = Vec::new();
+    wire.read_to_end(&mut rest).await.unwrap();
+    assert!(String::from_utf8_lossy(&rest).contains("synthesize-stopped"));
+}

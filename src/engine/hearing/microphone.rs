@@ -15,8 +15,10 @@ impl Engine {
         mut on_event: impl FnMut(&ServerMessage),
     ) {
         self.microphone.get_or_init(|| microphone.health());
-        let mut session = Session::new(self, false);
+        let mut session = Session::new(self.clone(), false);
+        let mut under_way = None;
         loop {
+            under_way = session.is_busy().then(|| under_way.unwrap_or_else(|| self.begin()));
             tokio::select! {
                 captured = microphone.next() => match captured {
                     Captured::Pcm(pcm) => session.hear(&pcm),

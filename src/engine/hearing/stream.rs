@@ -29,13 +29,14 @@ pub struct Hearing {
     /// The sound and the transcript of the last recognition.
     last: (Arc<[f32]>, Option<Transcript>),
     stalls_at: Option<Instant>,
-    /// Until when no wake phrase is needed.
+    /// Until when the conversation is under way: it needs no wake phrase, and is not turned away.
     awake_until: Option<Instant>,
     /// Whether the dialog has been told of the present utterance.
     is_announced: bool,
-    /// Whether the client has ended its speech, and whether it has had a turn since it last did.
+    /// Whether the client has ended its speech, and whether it has had a turn or a refusal since
+    /// it last did.
     is_ended: bool,
-    has_had_turn: bool,
+    is_settled: bool,
     told: VecDeque<Speech>,
 }
 
@@ -51,7 +52,7 @@ impl Hearing {
             awake_until: None,
             is_announced: false,
             is_ended: false,
-            has_had_turn: false,
+            is_settled: false,
             told: VecDeque::new(),
             engine,
         }
@@ -71,6 +72,11 @@ impl Hearing {
 
     pub fn gap(&mut self) {
         self.listener.gap();
+    }
+
+    /// Whether someone is speaking to the daemon.
+    pub fn is_mid_speech(&self) -> bool {
+        self.is_announced && self.listener.is_mid_speech()
     }
 
     /// Waits until [`Hearing::poll`] may have more. It is safe to cancel.
@@ -117,18 +123,21 @@ impl Hearing {
                     if is_awake || self.engine.config.hearing.wake_phrase.is_none() {
                         self.announce();
                     }
+                    if !is_awake && self.engine.workers.is_behind() {
+                        self.listener.turn_away();
+                    }
                 }
                 Event::Recognize { samples, urgent } => {
                     self.recognize(samples.into(), urgent, dialog)
                 }
                 Event::Partial(text) => self.tell_words(&text, Speech::Partial),
                 Event::Final(text) => {
-                    self.has_had_turn = true;
+                    self.is_settled = true;
                     let samples = self.last.0.clone();
                     self.tell_words(&text, |text| Speech::Final(text, samples));
                 }
                 Event::Ended => {
-                    if take(&mut self.is_ended) & !take(&mut self.has_had_turn) {
+                    if take(&mut self.is_ended) & !take(&mut self.is_settled) {
                         self.told.push_back(Speech::Refused(
                             ErrorCode::EmptyTranscript,
                             "no words were heard".into(),
@@ -137,7 +146,10 @@ impl Hearing {
                 }
                 Event::Resumed | Event::Void(_) if !self.is_announced => {}
                 Event::Resumed => self.told.push_back(Speech::Resumed),
-                Event::Void(why) => self.told.push_back(refusal(why)),
+                Event::Void(why) => {
+                    self.is_settled |= why != Void::Wordless;
+                    self.told.push_back(refusal(why));
+                }
             }
         }
         self.told.pop_front()
@@ -192,6 +204,10 @@ fn refusal(why: Void) -> Speech {
         Void::Lost => Speech::Refused(
             ErrorCode::SpeechLost,
             "some of the utterance was lost or could not be recognised, so it is void".into(),
+        ),
+        Void::TurnedAway => Speech::Refused(
+            ErrorCode::Busy,
+            "more people are talking than the daemon can hear; try again in a moment".into(),
         ),
         Void::TooLong => Speech::Refused(
             ErrorCode::TooLarge,

@@ -88,11 +88,14 @@ pub(super) async fn serve(stream: TcpStream, services: Arc<Services>) {
 
 impl Connection {
     async fn answer_all(&mut self) -> anyhow::Result<()> {
+        let mut under_way = None;
         loop {
+            under_way = under_way.filter(|_| self.recording.is_some() || self.streamed.is_some());
             let read = timeout(PATIENCE, Frame::read(&mut self.wire)).await;
             let Some(Frame { kind, mut data, payload }) = read.context("no event came")?? else {
                 return Ok(());
             };
+            under_way.get_or_insert_with(|| self.services.engine.begin());
             data.insert("type".into(), kind.as_str().into());
             // The parser's own report could quote the user's words.
             let request = serde_json::from_value(data.into())

@@ -87,6 +87,8 @@ pub enum Void {
     Lost,
     /// It went on for more than [`Listener::LONGEST_SECONDS`].
     TooLong,
+    /// It was [turned away](Listener::turn_away).
+    TurnedAway,
 }
 
 enum Input {
@@ -195,7 +197,19 @@ impl Listener {
         }
     }
 
-    /// Whether an utterance is under way.
+    /// Voids the utterance that has begun, so that none of it is recognised.
+    pub fn turn_away(&mut self) {
+        if self.is_mid_speech() {
+            self.void(Void::TurnedAway);
+        }
+    }
+
+    /// Whether an utterance has begun, and is neither a turn nor void yet.
+    pub fn is_mid_speech(&self) -> bool {
+        self.turn.stage == Stage::Speaking
+    }
+
+    /// Whether an utterance is under way, or could still be resumed.
     pub fn is_busy(&self) -> bool {
         self.turn.stage != Stage::Quiet
     }

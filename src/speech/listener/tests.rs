@@ -158,6 +158,19 @@ fn an_utterance_that_lost_frames_is_void_to_its_end() {
 }
 
 #[test]
+fn an_utterance_that_is_turned_away_is_heard_out_and_the_next_is_a_turn() {
+    let mut bench = Bench::new(Closure::Complete);
+    let (first, rest) = WORDS.split_at(WORDS.len() / 2);
+    bench.play(first);
+    bench.listener.turn_away();
+    for words in [rest, &WORDS] {
+        bench.play(words);
+        bench.wait(1_000);
+    }
+    assert_eq!(bench.kinds(), "Started Void(TurnedAway) Started Final");
+}
+
+#[test]
 fn endless_speech_is_refused_once() {
     let mut bench = Bench::new(Closure::Open);
     bench.play(&WORDS.repeat(30 * 16_000 / WORDS.len()));
