@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::*;
-use crate::audio::{from_pcm, to_pcm, wav};
+use crate::audio::{Sound, from_pcm, to_pcm, wav};
 use crate::speech::Recognizer;
 use crate::speech::testing::say;
 
@@ -40,6 +40,18 @@ async fn an_unwritable_cache_fails_a_bake_but_no_answer() {
     assert!(clips.get("Hello.").await.is_ok());
     let baked = clips.bake(&Store::from_toml(SHOP).unwrap(), Priority::Live, || ()).await;
     assert!(matches!(baked, Err(Error::Disk(_))));
+}
+
+#[tokio::test]
+async fn free_is_not_taken_for_a_figure_nor_a_figure_for_free() {
+    let folder = tempfile::tempdir().unwrap();
+    let clips = open(folder.path());
+    let check = async |said, meant| {
+        let sound = Sound { samples: say(said), rate: Recognizer::RATE };
+        clips.checked(sound, meant, Priority::Live).await.is_ok()
+    };
+    assert!(check("The north lift is step free.", "The north lift is step free.").await);
+    assert!(!check("The second ride is three.", "The second ride is free.").await);
 }
 
 #[test]

@@ -63,6 +63,10 @@ impl Ear {
         for part in meant.iter().filter(|part| part.weight <= Weight::Value) {
             vocabulary.add(&part.words, 1.0);
         }
+        // Left to itself, it takes "step free" for the far commoner "step three".
+        for [first, _] in meant.array_windows().filter(|[_, second]| second.words == ["free"]) {
+            vocabulary.add(&[&first.words[..], &["free".into()]].concat(), 1.0);
+        }
         let mut heard = String::new();
         for rate in PLAYBACK_RATES {
             let sound = Sound { samples: from_pcm(&clip.0), rate }.at_rate(Recognizer::RATE)?;
