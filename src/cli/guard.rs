@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::cases;
 use crate::config::Config;
-use crate::guard::{Guard, Judgement, Stream, Verdict};
+use crate::guard::{Guard, Judgement, Verdict};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -76,9 +76,8 @@ pub fn run(config: &Config, args: Args) -> anyhow::Result<()> {
             .map(subject)
             .collect::<Result<_, _>>()?;
 
-        let mut stream = Stream::new(guard, case.heard.as_ref().unwrap_or(&args.heard), &focus);
-        let mut judgements = stream.push(&case.text);
-        judgements.extend(stream.finish());
+        let heard = case.heard.as_ref().unwrap_or(&args.heard);
+        let judgements = guard.judge_each(&case.text, heard, &focus);
         let verdict =
             judgements.iter().map(|judgement| judgement.verdict).max().unwrap_or(Verdict::Unclear);
         labelled += usize::from(case.expect.is_some());

@@ -49,6 +49,8 @@ pub enum Reason {
     UnknownKindOfItem,
     AbsenceNotListed,
     Inexact,
+    Unbackable,
+    NotEnglish,
     TooLong,
     GuardFailed,
 }
@@ -75,6 +77,8 @@ impl fmt::Display for Reason {
             Self::UnknownKindOfItem => "the store has no such kind of this item",
             Self::AbsenceNotListed => "a list does not show that something is absent",
             Self::Inexact => "the store holds values, not bounds",
+            Self::Unbackable => "the store has no value to hold this against",
+            Self::NotEnglish => "the guard reads only English",
             Self::TooLong => "the sentence is too long to judge",
             Self::GuardFailed => "the guard failed",
         })
@@ -97,7 +101,22 @@ pub struct Claim {
 pub struct Cleared(Box<str>);
 
 impl Cleared {
-    /// The sentence, as the model wrote it.
+    /// A sentence that is cut from a quoted or listed reply has marks with no partner, which would
+    /// be shown, and would miss the phrase's baked clip.
+    fn new(sentence: &str) -> Self {
+        let bare = sentence.replace(['"', '“', '”', '(', ')'], " ");
+        let words = bare.split_whitespace().map(|word| word.trim_matches(['\'', '‘', '’']));
+        let mut text = String::with_capacity(sentence.len());
+        for word in words.filter(|word| !word.is_empty()) {
+            if word.starts_with(|c: char| !".,;:!?…".contains(c)) {
+                text.push(' ');
+            }
+            text.push_str(word);
+        }
+        Self(text.trim_start_matches(|c: char| !c.is_alphanumeric()).into())
+    }
+
+    /// The sentence as the model wrote it, without quotation marks, brackets or a leading dash.
     pub fn text(&self) -> &str {
         &self.0
     }
@@ -120,7 +139,7 @@ pub struct Judgement {
 
 impl Judgement {
     pub(super) fn clean(sentence: &str, span: Range<usize>) -> Self {
-        let cleared = Some(Cleared(sentence.into()));
+        let cleared = Some(Cleared::new(sentence));
         Self { verdict: Verdict::Clean, cleared, ..Self::of_claims(Vec::new(), span) }
     }
 

@@ -20,6 +20,7 @@
 mod claims;
 mod clean;
 mod cues;
+mod gates;
 mod grammar;
 mod heard;
 mod judgement;
@@ -62,9 +63,14 @@ impl Guard {
     /// Judges a reply to `heard`, the user's words, exactly as a [`Stream`] would. Of several
     /// sentences, the gravest verdict stands for all.
     pub fn judge(&self, text: &str, heard: &str, focus: &[Subject]) -> Judgement {
+        Judgement::merged(self.judge_each(text, heard, focus), text)
+    }
+
+    /// Judges each sentence of a reply that is already whole.
+    pub fn judge_each(&self, text: &str, heard: &str, focus: &[Subject]) -> Vec<Judgement> {
         let mut stream = Stream::new(self, heard, focus);
         let mut judgements = stream.push(text);
         judgements.extend(stream.finish());
-        Judgement::merged(judgements, text)
+        judgements
     }
 }

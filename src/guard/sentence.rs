@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Guard;
 use super::cues::Cue;
-use super::grammar::{MOST_TOKENS, Matcher};
+use super::grammar::{MOST_TOKENS, Matcher, is_known};
 use super::lexicon::{Keys, stem};
 use super::vocabulary::Sense;
 use crate::spoken::{Figure, Form, Token, figures, singular, tokens};
@@ -101,6 +101,24 @@ impl Sentence {
         self.phrases.iter().any(|phrase| phrase.tokens.contains(&at))
             || self.figures.iter().any(|figure| figure.tokens.contains(&at))
             || self.cues.iter().any(|(tokens, _)| tokens.contains(&at))
+    }
+
+    /// Whether it has letters that English lacks, or hardly a word that the grammar knows.
+    pub fn is_foreign(&self) -> bool {
+        let is_foreign = |c: char| !c.is_ascii() && c.is_alphabetic();
+        let own: Vec<_> = (0..self.tokens.len()).filter(|&at| !self.explains(at)).collect();
+        let known = own.iter().filter(|&&at| is_known(self.word(at))).count();
+        let is_strange = match own[..] {
+            [] | [_] => false,
+            // Two or three strange words may be a name.
+            [_, last] | [_, _, last] => known == 0 && !self.is_capitalised(last),
+            _ => known * 4 < own.len(),
+        };
+        is_strange || self.tokens.iter().any(|token| token.text.contains(is_foreign))
+    }
+
+    pub fn is_capitalised(&self, at: usize) -> bool {
+        self.quote(&(at..at + 1)).starts_with(char::is_uppercase)
     }
 
     /// The token at `at`, or "" past either end.

@@ -3,7 +3,7 @@
 use super::field::Tie;
 use super::{Outcome, Reader};
 use crate::guard::grammar::is_one_of;
-use crate::guard::lexicon::Keys;
+use crate::guard::lexicon::{Keys, stem};
 use crate::guard::vocabulary::wordings;
 use crate::guard::{Claim, Reason};
 use crate::spoken::{Figure, Form, Kind, Reading, Value, singular};
@@ -192,7 +192,11 @@ impl Reader<'_> {
         let prices = self.fields_where(|field| self.store[field].kind == Kind::Money);
         let is_zero = |value: &Value, _| matches!(value, Value::Money(amount) if amount.is_zero());
         self.claims_about(&tokens, |subjects| {
-            self.is_about_items().then(|| self.hold(subjects, &prices, is_zero))
+            if self.is_about_items() {
+                return Some(self.hold(subjects, &prices, is_zero));
+            }
+            // A stand-alone line may say so of the wifi or the parking.
+            (!self.guard.topics.mention(&stem("free"))).then(|| Reason::NoSuchFact.into())
         })
     }
 }

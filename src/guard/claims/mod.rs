@@ -8,6 +8,7 @@ mod binding;
 mod field;
 mod figure;
 mod line;
+mod unbackable;
 mod unknown;
 mod wording;
 
@@ -76,6 +77,10 @@ impl<'a> Reader<'a> {
         claims.extend(self.answer_claims(&claims));
         claims.extend(self.unknown_attribute());
         claims.extend(self.unknown_name());
+        claims.extend(self.claim_by_likeness());
+        if claims.is_empty() {
+            claims.extend(self.unbackable());
+        }
         claims
     }
 

@@ -33,10 +33,8 @@ impl Reader<'_> {
     /// A capital in mid-sentence marks a name, and the store should know it.
     pub(super) fn unknown_name(&self) -> Option<Claim> {
         let sentence = self.sentence;
-        let is_capitalised =
-            |at: usize| sentence.quote(&(at..at + 1)).starts_with(char::is_uppercase);
         let is_name = |at: &usize| {
-            is_capitalised(*at)
+            sentence.is_capitalised(*at)
                 && sentence.tokens[at - 1].gap < Gap::Stop
                 && sentence.word(*at).len() > 2
                 && !is_one_of("courtesy_word", sentence.word(*at))
@@ -46,7 +44,7 @@ impl Reader<'_> {
                     .get(*at..at + 1)
                     .is_some_and(|key| self.heard.words.stems.contains(key))
         };
-        let is_headline = (0..sentence.tokens.len()).all(is_capitalised);
+        let is_headline = (0..sentence.tokens.len()).all(|at| sentence.is_capitalised(at));
         if is_headline || sentence.grammar.starts_at("wish_opener", 0) {
             return None;
         }

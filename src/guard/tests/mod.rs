@@ -34,7 +34,6 @@ fn labelled_sentences_get_their_verdicts() {
         let Judgement { verdict, claims, .. } = GUARD.judge(text, heard, &focus);
         let is_right = match expect {
             "stopped" => verdict != Verdict::Clean,
-
             _ => verdict.to_string() == expect,
         };
         (!is_right).then(|| format!("{expect} but {verdict}: {heard} | {text} {claims:?}"))
@@ -61,15 +60,30 @@ fn a_judgement_names_the_facts_to_play() {
 }
 
 #[test]
-fn stock_phrases_are_clean_after_anything() {
+fn marks_around_a_sentence_are_not_voiced() {
+    for (text, voiced) in [
+        ("\"Hello! How can I help?\"", &["Hello!", "How can I help?"][..]),
+        ("“Sorry”, I don’t know.", &["Sorry, I don’t know."]),
+        ("'Thank you.' (Let me check.)", &["Thank you.", "Let me check."]),
+        ("- Hello!\n\"", &["Hello!"]),
+    ] {
+        let judgements = GUARD.judge_each(text, "", &[]);
+        let cleared = judgements.iter().filter_map(|judgement| judgement.cleared.as_ref());
+        assert_eq!(cleared.map(Cleared::text).collect::<Vec<_>>(), voiced);
+    }
+}
+
+#[test]
+fn stock_phrases_are_clean_after_awkward_questions() {
     for heard in [
         "",
         "is the scone safe for my nut allergy",
         "how long is the wait",
         "请问多少钱",
-        &"why ".repeat(900),
+        &"why ".repeat(100),
     ] {
-        for phrase in stock_phrases() {
+        // A farewell would answer some of them.
+        for phrase in stock_phrases().filter(|phrase| heard.is_empty() || *phrase != "Goodbye!") {
             assert_eq!(
                 GUARD.judge(phrase, heard, &[]).cleared.as_ref().map(Cleared::text),
                 Some(phrase),
@@ -77,6 +91,14 @@ fn stock_phrases_are_clean_after_anything() {
             );
         }
     }
+}
+
+#[test]
+fn speech_too_long_to_read_opens_no_gate() {
+    let verdict = |text, times| GUARD.judge(text, &"thanks ".repeat(times), &[]).verdict;
+    assert_eq!(verdict("No problem!", 9), Verdict::Clean);
+    assert_eq!(verdict("No problem!", 900), Verdict::Unclear);
+    assert_eq!(verdict("Let me check.", 900), Verdict::Clean);
 }
 
 #[test]
