@@ -119,9 +119,9 @@ async fn speech_server(takes: &[&str]) -> String {
 }
 
 #[tokio::test]
-async fn a_wrong_take_is_rendered_again_and_three_never_play() {
+async fn a_wrong_take_is_rendered_again_and_four_never_play() {
     let (right, wrong) = ("The gate is not open.", "The gate is open.");
-    let url = speech_server(&[wrong, right, wrong, wrong, wrong]).await;
+    let url = speech_server(&[wrong, right, wrong, wrong, wrong, wrong]).await;
     let config = VoiceConfig { url: Some(url), name: "any".into(), ..VoiceConfig::default() };
     let folder = tempfile::tempdir().unwrap();
     let clips = Clips::open(folder.path(), &config, Models::new(None), Workers::new()).unwrap();

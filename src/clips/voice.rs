@@ -14,9 +14,9 @@ const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
 /// Piper is the largest of the models, and a store that is baked seldom needs it.
 const KEPT_UNUSED: Duration = Duration::from_secs(10);
 
-/// The length and the variation of each try at a clip. The first is repeatable. A voice that
-/// slurs a word usually stops when it is slowed down.
-const TAKES: [(f32, f32); 3] = [(1.0, 0.0), (1.15, 0.0), (1.08, 0.5)];
+/// The length and the variation of each try at a clip. All but the last are repeatable. A voice
+/// that slurs a word usually stops when it is slowed down.
+const TAKES: [(f32, f32); 4] = [(1.0, 0.0), (1.15, 0.0), (1.3, 0.0), (1.08, 0.5)];
 
 pub struct Voice {
     config: VoiceConfig,

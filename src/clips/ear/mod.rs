@@ -4,7 +4,7 @@ mod compare;
 
 use foldhash::HashSet;
 
-use self::compare::{Weight, agrees, parts};
+use self::compare::{Part, Weight, agrees, parts};
 use super::{Clip, Error};
 use crate::audio::{Sound, from_pcm};
 use crate::speech::{Recognizer, Vocabulary};
@@ -24,6 +24,8 @@ const PLAYBACK_RATES: [u32; 2] = [Clip::RATE, Clip::RATE / 100 * 92];
 #[derive(Default)]
 pub struct Ear {
     values: HashSet<String>,
+    /// Each respelling, and the usual spelling in which the recogniser knows the word.
+    respelled: Vec<(String, String)>,
 }
 
 impl Ear {
@@ -52,21 +54,17 @@ impl Ear {
             .flat_map(|value| [words(value), words(&store.speak(value))])
             .flatten();
         let is_telling = |word: &String| word.len() > 2 && word != "and" && word != "the";
-        Self { values: words.filter(is_telling).map(|word| singular(&word).into_owned()).collect() }
+        let respelled = store.pronounce().iter().map(|(usual, new)| (new.clone(), usual.clone()));
+        Self {
+            values: words.filter(is_telling).map(|word| singular(&word).into_owned()).collect(),
+            respelled: respelled.collect(),
+        }
     }
 
     /// It blocks, so it runs on a worker.
     pub fn check(&self, recognizer: &Recognizer, clip: &Clip, spoken: &str) -> Result<(), Error> {
         let meant = parts(spoken, &self.values);
-        // Expecting a figure or a negation would help the recogniser to hear one that is not there.
-        let mut vocabulary = Vocabulary::default();
-        for part in meant.iter().filter(|part| part.weight <= Weight::Value) {
-            vocabulary.add(&part.words, 1.0);
-        }
-        // Left to itself, it takes "step free" for the far commoner "step three".
-        for [first, _] in meant.array_windows().filter(|[_, second]| second.words == ["free"]) {
-            vocabulary.add(&[&first.words[..], &["free".into()]].concat(), 1.0);
-        }
+        let vocabulary = self.expected(spoken, &meant);
         let mut heard = String::new();
         for rate in PLAYBACK_RATES {
             let sound = Sound { samples: from_pcm(&clip.0), rate }.at_rate(Recognizer::RATE)?;
@@ -77,6 +75,21 @@ impl Ear {
             }
         }
         Err(Error::Misheard(heard))
+    }
+
+    fn expected(&self, spoken: &str, meant: &[Part]) -> Vocabulary {
+        let respelled = self.respelled.iter().filter(|(new, _)| spoken.contains(new));
+        let usual: Vec<_> = respelled.flat_map(|(_, usual)| parts(usual, &self.values)).collect();
+        let mut vocabulary = Vocabulary::default();
+        // Expecting a figure or a negation would help the recogniser to hear one that is not there.
+        for part in meant.iter().chain(&usual).filter(|part| part.weight <= Weight::Value) {
+            vocabulary.add(&part.words, 1.0);
+        }
+        // Left to itself, it takes "step free" for the far commoner "step three".
+        for [first, free] in meant.array_windows().filter(|[_, second]| second.words == ["free"]) {
+            vocabulary.add(&[&first.words[..], &free.words].concat(), 1.0);
+        }
+        vocabulary
     }
 }
 
