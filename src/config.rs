@@ -14,6 +14,7 @@ use crate::model::ModelConfig;
 use crate::record::RecordConfig;
 use crate::server::wyoming::WyomingConfig;
 use crate::server::{KioskConfig, ServerConfig};
+use crate::store::{read_text, toml_problem};
 
 /// Where the configuration is looked for when no file is named.
 pub const DEFAULT_PATH: &str = "config/verbatim.toml";
@@ -73,14 +74,8 @@ impl Default for Config {
 impl Config {
     /// Reads a configuration file.
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let read = || {
-            let text = crate::store::decode(path, &std::fs::read(path)?)?;
-            // The parser's own report quotes the line, where someone may have pasted a key.
-            toml::from_str(&text).map_err(|error| {
-                let before = error.span().map_or("", |span| &text[..span.start]);
-                anyhow::anyhow!("line {}: {}", before.split('\n').count(), error.message())
-            })
-        };
-        read().with_context(|| format!("cannot use the configuration {}", path.display()))
+        let parse =
+            |text: String| toml::from_str(&text).map_err(|error| toml_problem(path, &text, &error));
+        read_text(path).and_then(parse).context("cannot use the configuration")
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use crate::config::Config;
 use crate::record::{Report, Series};
@@ -23,14 +23,19 @@ pub fn run(mut args: Args, config: &Config) -> anyhow::Result<()> {
         for series in [Series::Turns, Series::Eval] {
             let missing = || {
                 format!(
-                    "there are no records in {}; `verbatim serve` writes them",
+                    "cannot read the folder `{}`, where `verbatim serve` writes its records",
                     folder.display()
                 )
             };
             args.files.extend(series.files(folder).with_context(missing)?);
         }
     }
-    let report = Report::read(&args.files).context("cannot read the records")?.into_json();
+    let report = Report::read(&args.files).context("cannot read the records")?;
+    ensure!(
+        !report.is_all_damaged(),
+        "no line is a record; name the files as `verbatim serve` wrote them"
+    );
+    let report = report.into_json();
     let mut out = std::io::stdout().lock();
     if args.json {
         return Ok(writeln!(out, "{report}")?);

@@ -100,7 +100,7 @@ impl Report {
         if !turn.lines.is_empty() {
             self.latencies.push(turn.ms.route + turn.ms.voice);
         }
-        if let Some(words) = words.filter(|_| is_declined) {
+        if let Some(words) = words.filter(|words| is_declined && !words.trim().is_empty()) {
             let plain =
                 words.to_lowercase().replace(|c: char| !c.is_alphanumeric() && c != '\'', " ");
             *self
@@ -118,6 +118,11 @@ impl Report {
             .for_each(|(words, count)| *self.unanswered.entry(words).or_default() += count);
         self.latencies.extend(other.latencies);
         self
+    }
+
+    /// Whether there were lines, and none of them was a record of any version.
+    pub fn is_all_damaged(&self) -> bool {
+        self.counts.keys().eq([&Counted::Damaged])
     }
 
     /// How many failures of a kind there were.

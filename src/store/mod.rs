@@ -14,6 +14,7 @@
 //! ```
 
 mod actions;
+mod file;
 #[cfg(test)]
 mod fuzz;
 mod ids;
@@ -36,9 +37,9 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 pub use actions::{Action, OptionSet, OptionValue};
+pub(crate) use file::{decode, read_text, toml_problem};
 pub use ids::{ActionIx, Entry, Fact, FactId, FieldIx, ItemIx, LineIx, OptionIx, Subject};
 pub use line::{Line, Slot};
-pub(crate) use load::document::decode;
 pub use names::{Mention, Names};
 pub use parts::{Field, Item, OffLimits, Source, StandingLine, Variant};
 pub use problem::{Problem, Problems};

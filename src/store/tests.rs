@@ -202,3 +202,13 @@ fn json_that_would_lose_something_is_refused() {
         assert!(problems.contains(fix), "{problems}");
     }
 }
+
+#[test]
+fn a_character_that_only_looks_right_is_named() {
+    for (toml, cause) in
+        [("currency\u{a0}= 'USD'", "no-break space"), ("currency = “USD”", "curly quotes")]
+    {
+        let error = Store::from_toml(toml).unwrap_err().to_string();
+        assert!(error.contains("store.toml:1: ") && error.contains(cause), "{error}");
+    }
+}

@@ -90,10 +90,7 @@ fn an_unknown_setting_is_an_error_that_does_not_repeat_its_value() {
         ("config/verbatim.toml", "[model]\nkey = 'sk-pasted'\n"),
     ]);
     let error = fail(folder.path(), &["check"]);
-    assert!(
-        error.contains("line 2: unknown field `key`") && !error.contains("sk-pasted"),
-        "{error}"
-    );
+    assert!(error.contains(":2: unknown field `key`") && !error.contains("sk-pasted"), "{error}");
 }
 
 #[test]
@@ -282,6 +279,18 @@ fn a_file_of_cases_is_refused_with_the_line_and_the_cause() {
 #[test]
 fn a_broken_configuration_does_not_hide_its_own_schema() {
     let folder = project(&[("config/verbatim.toml", "colour = 1")]);
-    assert!(fail(folder.path(), &["contract"]).contains("line 1"));
+    assert!(fail(folder.path(), &["contract"]).contains("verbatim.toml:1: "));
     assert!(succeed(folder.path(), &["schema", "config"]).contains("\"server\""));
+}
+
+#[test]
+fn a_file_in_another_form_is_refused_by_name() {
+    let folder = project(&[
+        ("store/cinema.toml", STORE),
+        ("array.json", "[{\"say\": \"hello\"}]"),
+        ("prices.csv", "Price,Cost\n"),
+    ]);
+    assert!(fail(folder.path(), &["eval", "array.json"]).contains("is a JSON array"));
+    assert!(fail(folder.path(), &["report", "array.json"]).contains("no line is a record"));
+    assert!(fail(folder.path(), &["init", "new", "--from", "prices.csv"]).contains("items' names"));
 }

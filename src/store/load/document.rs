@@ -10,38 +10,7 @@ use serde_json::Value as Json;
 use toml::de::{DeTable, DeValue};
 
 use crate::store::Problem;
-
-/// Holds over a million facts, and is read in seconds.
-const MOST_BYTES: u64 = 128 << 20;
-
-pub(in crate::store) fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
-    let problem = |message: &dyn Display| Problem::new(path, None, message);
-    let size = path.metadata().map_err(|error| problem(&error))?.len();
-    if size > MOST_BYTES {
-        let (size, most) = (size >> 20, MOST_BYTES >> 20);
-        return Err(problem(&format!(
-            "the file is {size} MiB, over the limit of {most} MiB; split it"
-        )));
-    }
-    std::fs::read(path).map_err(|error| problem(&error))
-}
-
-/// A file's text, with any byte-order mark removed.
-pub(crate) fn decode(path: &Path, bytes: &[u8]) -> Result<String, Problem> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
-        Some(at) => Err(Problem::new(
-            path,
-            Some(line_at(&text, at)),
-            "this is not UTF-8 text; save the file as UTF-8",
-        )),
-        None => Ok(text.into_owned()),
-    }
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
-}
+use crate::store::file::toml_problem;
 
 pub(in crate::store) struct Document {
     pub path: PathBuf,
@@ -63,10 +32,8 @@ impl Document {
                 .map_err(|error| vec![Problem::new(path, Some(error.line()), error)])?
         } else {
             let (table, errors) = DeTable::parse_recoverable(&text);
-            let line =
-                |error: &toml::de::Error| error.span().map(|span| line_at(&text, span.start));
             let mut problems: Vec<_> =
-                errors.iter().map(|e| Problem::new(path, line(e), e.message())).collect();
+                errors.iter().map(|error| toml_problem(path, &text, error)).collect();
             problems.dedup_by_key(|problem| problem.line);
             if !problems.is_empty() {
                 return Err(problems);

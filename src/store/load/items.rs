@@ -1,5 +1,6 @@
 //! `[items.*]`, merged over the items from tables.
 
+use deunicode::deunicode;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use serde_json::Value as Json;
@@ -166,6 +167,17 @@ fn read_fact(
     Ok((field, holding.unwrap_or_default()))
 }
 
+/// Lists that were typed a little differently, as "Milk" and "milk.", are one value.
+fn is_same(one: Option<&Stated>, other: Option<&Stated>) -> bool {
+    match (one.map(|stated| &stated.value), other.map(|stated| &stated.value)) {
+        (Some(Some(Value::List(one))), Some(Some(Value::List(other)))) if one != other => {
+            let plain = |entry: &str| deunicode(entry.trim_end_matches('.')).to_lowercase();
+            one.iter().map(|entry| plain(entry)).eq(other.iter().map(|entry| plain(entry)))
+        }
+        (one, other) => one == other,
+    }
+}
+
 /// Gives a value to the item where all variants share it, and otherwise to each variant.
 fn settle(store: &mut Store, id: String, draft: Draft, lapsed: &mut HashSet<String>) {
     let item = ItemIx::new(store.items.len());
@@ -178,8 +190,7 @@ fn settle(store: &mut Store, id: String, draft: Draft, lapsed: &mut HashSet<Stri
             .iter()
             .map(|(_, variant)| variant.get(field).or(draft.get(field)))
             .collect();
-        let shared =
-            each.windows(2).all(|pair| pair[0].map(|s| &s.value) == pair[1].map(|s| &s.value));
+        let shared = each.windows(2).all(|pair| is_same(pair[0], pair[1]));
         let mut assign = |variant: Option<usize>, stated: Option<&Stated>| {
             let Some(stated) = stated else { return };
             let subject = Subject { item, variant: variant.map(|position| position as u16) };

@@ -22,7 +22,7 @@ use self::document::{Document, Node};
 use super::line::Pronounce;
 use super::problem::suggest;
 use super::schedule::Moment;
-use super::{Names, Problem, Problems, Store, table};
+use super::{Names, Problem, Problems, Store, file, table};
 use crate::spoken::Currency;
 
 const FORMAT_VERSION: u32 = 1;
@@ -121,7 +121,7 @@ pub(super) struct Files {
 impl Files {
     pub fn read(&mut self, path: &Path) -> Result<Arc<[u8]>, Problem> {
         if !self.bytes.contains_key(path) {
-            self.bytes.insert(path.to_owned(), document::read_bytes(path)?.into());
+            self.bytes.insert(path.to_owned(), file::read_bytes(path)?.into());
         }
         Ok(self.bytes[path].clone())
     }
@@ -130,7 +130,7 @@ impl Files {
 fn build(mut files: Files, moment: Timestamp) -> Result<Store, Problems> {
     let (mut documents, mut problems) = (Vec::new(), Vec::new());
     for path in files.documents.clone() {
-        let text = files.read(&path).and_then(|bytes| document::decode(&path, &bytes));
+        let text = files.read(&path).and_then(|bytes| file::decode(&path, &bytes));
         match text.map_err(|problem| vec![problem]).and_then(|text| Document::parse(&path, text)) {
             Ok(document) => documents.push(document),
             Err(more) => problems.extend(more),

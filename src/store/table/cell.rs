@@ -29,6 +29,7 @@ pattern!(
 pattern!(COMMA_DECIMAL, r"\d,(\d{1,2}|\d{4,})(\D*$)|\d\.\d{3},\d");
 pattern!(POINT_DECIMAL, r"\.(\d{1,2}|\d{4,})(\D*$)|\d,\d{3}\.\d");
 pattern!(EITHER_MARK, r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$");
+pattern!(YEAR_LAST, r"^([0-9]{1,2})[./-]([0-9]{1,2})[./-]([0-9]{4})(?: 0?0:00(?::00)?)?$");
 
 /// A cell's words on one line, without markup.
 pub(super) fn clean<'a>(cell: &'a str, column: &ColumnSpec) -> Cow<'a, str> {
@@ -124,6 +125,37 @@ impl DecimalMark {
             Self::InDoubt => Err(format!(
                 "`{cell}` could be thousands or a fraction; write it without a thousands mark"
             )),
+        }
+    }
+}
+
+/// Whether a column's other cells show the day or the month to come first, which settles "03/04/2027".
+#[derive(Clone, Copy)]
+pub(super) enum DateOrder {
+    DayFirst,
+    MonthFirst,
+    Unseen,
+}
+
+impl DateOrder {
+    pub fn of<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let has_day_at = |place: usize| {
+            let mut dates = cells.clone().filter_map(|cell| YEAR_LAST.captures(cell));
+            dates.any(|date| date[place].parse().is_ok_and(|number: u8| number > 12))
+        };
+        match (has_day_at(1), has_day_at(2)) {
+            (true, false) => Self::DayFirst,
+            (false, true) => Self::MonthFirst,
+            _ => Self::Unseen,
+        }
+    }
+
+    /// The cell with its year first, if the order is known.
+    pub fn settle(self, cell: &str) -> Cow<'_, str> {
+        match self {
+            Self::DayFirst => YEAR_LAST.replace(cell, "$3-$2-$1"),
+            Self::MonthFirst => YEAR_LAST.replace(cell, "$3-$1-$2"),
+            Self::Unseen => cell.into(),
         }
     }
 }

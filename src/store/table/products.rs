@@ -15,8 +15,6 @@ use crate::store::load::values::MOST_CHARACTERS;
 
 /// What a row without a variant is called when its item has others.
 const PLAIN_VARIANT: &str = "regular";
-/// The names of rows that add up the others.
-const SUMS: [&str; 6] = ["total", "totals", "sum", "subtotal", "sub_total", "grand_total"];
 
 type Groups<K, V> = IndexMap<K, Vec<V>, foldhash::fast::RandomState>;
 
@@ -29,10 +27,7 @@ pub(super) fn add(loader: &mut Loader<'_>, path: &Path, mut rows: Vec<Row>, draf
     let (mut by_name, mut left_out) = (Groups::default(), Groups::default());
     for row in rows {
         let id = slug(&row.name);
-        let is_sum = SUMS.contains(&id.as_str()) && row.ids.is_empty();
-        if let Some(reason) =
-            row.left_out.clone().or_else(|| is_sum.then(|| "it is a total".to_owned()))
-        {
+        if let Some(reason) = row.left_out.clone() {
             left_out.entry(reason).or_default().push(row.line);
         } else if id.is_empty() || row.name.len() > MOST_CHARACTERS {
             let fix = "write a short one, or if the row continues the one above, add the column to `fill_down`";

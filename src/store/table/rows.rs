@@ -1,12 +1,12 @@
 //! Reads each row of a sheet through its table's options.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::cell::{self, DecimalMark};
+use super::cell::{self, DateOrder, DecimalMark};
 use super::sheet::{self, Cells, Sheet};
 use super::{ROLES, Table};
 use crate::spoken::{Kind, Style, Value};
+use crate::store::ids::slug;
 use crate::store::load::Loader;
 use crate::store::load::values::parse_value;
 use crate::store::problem::suggest;
@@ -16,6 +16,8 @@ use crate::store::{FieldIx, Problem};
 /// What spreadsheets and their users write for a value that they do not have.
 const UNKNOWN: [&str; 11] =
     ["n/a", "#n/a", "na", "-", "–", "—", "?", "tbd", "tbc", "unknown", "null"];
+/// The labels of rows that add up the others.
+const SUMS: [&str; 6] = ["total", "totals", "sum", "subtotal", "sub_total", "grand_total"];
 
 /// One item, or one variant.
 #[derive(Default)]
@@ -42,6 +44,7 @@ struct Column<'a> {
     starts: Option<usize>,
     expires: Option<usize>,
     mark: DecimalMark,
+    order: DateOrder,
 }
 
 /// A row is left out if the column's holding one of the words differs from `keep`.
@@ -74,6 +77,7 @@ pub(super) fn read(loader: &mut Loader<'_>, table: &Table<'_>, mut sheet: Sheet)
         if loader.keep(sheet.check_width(&cells).map_err(problem)).is_none() {
             continue;
         }
+        let is_total = plan.is_total(&cells);
         let continues = !above.is_empty()
             && plan.role("id").iter().all(|id| cells.get(id.at) == above.get(id.at));
         if continues && !plan.role("id").is_empty() && plan.is_bare(&cells) {
@@ -86,6 +90,7 @@ pub(super) fn read(loader: &mut Loader<'_>, table: &Table<'_>, mut sheet: Sheet)
         };
         let mut row = plan.identify(&above, &sheet.header);
         row.line = line;
+        row.left_out = row.left_out.or_else(|| is_total.then(|| "it is a total".to_owned()));
         for (field, columns) in plan.fields.iter().filter(|_| row.left_out.is_none()) {
             let known = |column: &Column<'_>| {
                 let value = plan.value(loader, *field, column, &above);
@@ -160,12 +165,15 @@ impl<'a> Plan<'a> {
                 };
                 let [needs, starts, expires] = [&spec.needs, &spec.starts, &spec.expires]
                     .map(|header| locate(loader, header.as_ref()?, is_own));
-                let is_figure = loader
-                    .store
-                    .field(key)
-                    .is_some_and(|f| matches!(loader.store[f].kind, Kind::Money | Kind::Number));
-                let figures =
-                    sheet.rows.iter().take_while(|_| is_figure).map(|(_, cells)| text(cells, at));
+                let kind = loader.store.field(key).map(|field| loader.store[field].kind);
+                let cells_if = |is_wanted: bool| {
+                    sheet
+                        .rows
+                        .iter()
+                        .take_while(move |_| is_wanted)
+                        .map(|(_, cells)| text(cells, at))
+                };
+                let figures = cells_if(matches!(kind, Some(Kind::Money | Kind::Number)));
                 columns.push(Column {
                     spec,
                     at,
@@ -173,6 +181,7 @@ impl<'a> Plan<'a> {
                     starts,
                     expires,
                     mark: DecimalMark::of(figures, sheet.separator),
+                    order: DateOrder::of(cells_if(kind == Some(Kind::Date))),
                 });
             }
             match (ROLES.iter().position(|role| role == key), loader.store.field(key)) {
@@ -213,6 +222,19 @@ impl<'a> Plan<'a> {
         named
             .chain(self.fields.iter().flat_map(|(_, columns)| columns))
             .all(|column| text(cells, column.at).is_empty())
+    }
+
+    /// Whether a row adds up the others. Its label stands for its name, or beside an empty one.
+    fn is_total(&self, cells: &Cells) -> bool {
+        let is_empty =
+            |role| self.role(role).iter().all(|column| text(cells, column.at).is_empty());
+        let is_label = |cell: &str| SUMS.contains(&slug(cell).as_str());
+        is_empty("id")
+            && if is_empty("name") {
+                is_empty("variant") && cells.iter().any(is_label)
+            } else {
+                self.role("name").iter().all(|column| is_label(text(cells, column.at)))
+            }
     }
 
     fn filled(&self, cells: &Cells, above: &Cells) -> Cells {
@@ -304,7 +326,7 @@ impl<'a> Plan<'a> {
         }
         let is_figure =
             column.spec.count || matches!(store[field].kind, Kind::Money | Kind::Number);
-        let cell = if is_figure { column.mark.settle(&cell)? } else { Cow::Borrowed(&*cell) };
+        let cell = if is_figure { column.mark.settle(&cell)? } else { column.order.settle(&cell) };
         if column.spec.count {
             let count = Value::parse(Kind::Number, &cell, Style::default())
                 .map_err(|error| error.to_string())?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use calamine::{Data, Reader, Xlsx, XlsxError};
 
 use crate::store::Problem;
-use crate::store::load::document::decode;
+use crate::store::file::decode;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const MOST_ROWS_ABOVE_HEADER: usize = 30;

@@ -8,13 +8,13 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 use regex::Regex;
 
-use super::cell::DecimalMark;
+use super::cell::{DateOrder, DecimalMark};
 use super::sheet::{self, Cells, Sheet};
 use super::{PRESET_FIELDS, preset};
 use crate::spoken::{Currency, Kind, Style, Value};
 use crate::store::Problem;
+use crate::store::file::read_bytes;
 use crate::store::ids::slug;
-use crate::store::load::document::read_bytes;
 use crate::store::load::values::MOST_CHARACTERS;
 
 /// What a header's words say of its column, in order of precedence.
@@ -139,6 +139,10 @@ pub fn survey(path: &Path, currency_code: &str, currency: Currency) -> Result<Su
         taken.insert(key.to_owned());
         survey.mapped.push((header.to_owned(), key.to_owned()));
     }
+    if !taken.contains("name") {
+        let message = "no column holds the items' names; head one `Name`, with a row for each item";
+        return Err(Problem::new(path, Some(sheet.header_line), message));
+    }
     survey.toml += &format!("\n[tables.columns]\n{columns}{fields}");
     Ok(survey)
 }
@@ -185,11 +189,13 @@ fn stock_fits(field: &str, kind: Kind) -> bool {
 /// The narrowest type that reads every cell.
 fn kind_of(meaning: Option<&str>, cells: &[&str], separator: Option<u8>, style: Style<'_>) -> Kind {
     let mark = DecimalMark::of(cells.iter().copied(), separator);
+    let order = DateOrder::of(cells.iter().copied());
     let known =
         || cells.iter().filter(|cell| !cell.is_empty() && !super::rows::means_unknown(cell));
     let reads = |kind: &Kind| {
         known().all(|cell| {
-            mark.settle(cell).is_ok_and(|cell| Value::parse(*kind, &cell, style).is_ok())
+            mark.settle(cell)
+                .is_ok_and(|cell| Value::parse(*kind, &order.settle(&cell), style).is_ok())
         })
     };
     let is_figure = |cell: &&str| cell.contains(|c: char| c.is_ascii_digit());

@@ -106,6 +106,29 @@ fn a_doubtful_table_is_refused_with_its_line_and_its_cause() {
 }
 
 #[test]
+fn a_total_is_never_filled_down_into_a_variant() {
+    let table =
+        "Note,Item Name,Size,Price,Allergens\n,Cider,small,3.50,\n,,large,4.75,\nTotal:,,,8.25,\n";
+    let store = load(&format!("{COLUMNS}fill_down = ['Item Name']"), table).unwrap();
+    assert_eq!(facts(&store), ["cider.small.price $3.50", "cider.large.price $4.75"]);
+}
+
+#[test]
+fn a_list_that_is_typed_two_ways_is_one_fact() {
+    let table = "Item Name,Size,Price,Allergens\nTart,small,,milk\nTart,large,,Milk.\n";
+    assert_eq!(facts(&load(COLUMNS, table).unwrap()), ["tart.allergens milk"]);
+}
+
+#[test]
+fn a_column_of_dates_shows_whether_the_day_comes_first() {
+    let toml = "fields.due.type = 'date'\ntables = [{ file = 'table.csv', columns = { name = 'Item', due = 'Due' } }]";
+    let beside = |other: &str| load(toml, format!("Item,Due\nBeans,03/04/2027\nPeas,{other}\n"));
+    assert_eq!(facts(&beside("25/04/2027").unwrap())[0], "beans.due April 3, 2027");
+    assert_eq!(facts(&beside("4/25/2027").unwrap())[0], "beans.due March 4, 2027");
+    assert!(beside("05/05/2027").unwrap_err().to_string().contains("is ambiguous"));
+}
+
+#[test]
 fn a_row_without_a_variant_is_not_lost_beside_one_with() {
     let store =
         load(COLUMNS, "Item Name,Size,Price,Allergens\nCider,,3.50,\nCider,large,4.75,\n").unwrap();
