@@ -13,7 +13,7 @@ use crate::speech::{self, Embedder};
 
 /// The name carries the format's version.
 const FILE: &str = "asks-v1.bin";
-/// How many vectors of other stores and older snapshots are kept. Each costs 1.5 KB to read at every start.
+/// How many vectors of other stores and older snapshots are kept. Each costs 1.5 KB of disk.
 const MOST_SPARE: usize = 4096;
 
 type Key = [u8; 32];
@@ -22,18 +22,19 @@ const RECORD: usize = size_of::<Key>() + Embedder::DIMENSIONS * size_of::<f32>()
 /// The texts' vectors, end to end.
 pub fn vectors(embedder: &Embedder, texts: &[&str], folder: &Path) -> speech::Result<Vec<f32>> {
     let file = std::fs::read(folder.join(FILE)).unwrap_or_default();
-    let records = file.chunks_exact(RECORD).filter_map(<[u8]>::split_first_chunk);
-    let mut known: IndexMap<Key, Vec<f32>> =
-        records.map(|(key, vector)| (*key, floats(vector))).collect();
-    // A damaged vector no longer has unit length.
-    known.retain(|_, vector| {
-        (vector.iter().map(|value| value * value).sum::<f32>() - 1.0).abs() < 1e-3
-    });
+    let on_disk: IndexMap<&Key, &[u8]> =
+        file.chunks_exact(RECORD).filter_map(<[u8]>::split_first_chunk).collect();
 
     let key = |text: &&str| {
         Sha256::new().chain_update(Embedder::VERSION).chain_update(text).finalize().into()
     };
     let keys: Vec<Key> = texts.iter().map(key).collect();
+    let stored = |key: &Key| Some((*key, floats(on_disk.get(key)?)));
+    let mut known: IndexMap<Key, Vec<f32>> = keys.iter().filter_map(stored).collect();
+    // A damaged vector no longer has unit length.
+    known.retain(|_, vector| {
+        (vector.iter().map(|value| value * value).sum::<f32>() - 1.0).abs() < 1e-3
+    });
     let missing: IndexMap<Key, &str> = keys
         .iter()
         .copied()
@@ -44,9 +45,13 @@ pub fn vectors(embedder: &Embedder, texts: &[&str], folder: &Path) -> speech::Re
         tracing::info!(questions = missing.len(), "learning the store's questions");
         let embedded = embedder.embed(&missing.values().copied().collect::<Vec<_>>())?;
         known.extend(missing.into_keys().zip(embedded));
-        let spare = known.keys().take(MOST_SPARE);
-        let kept: IndexMap<_, _> =
-            keys.iter().chain(spare).map(|key| (key, &known[key][..])).collect();
+        let spare = on_disk.keys().filter(|key| !known.contains_key(**key)).take(MOST_SPARE);
+        let spare: Vec<_> = spare.filter_map(|key| stored(key)).collect();
+        let kept: IndexMap<_, _> = keys
+            .iter()
+            .map(|key| (key, &known[key][..]))
+            .chain(spare.iter().map(|(key, vector)| (key, &vector[..])))
+            .collect();
         if let Err(error) = write(folder, &kept) {
             tracing::warn!(%error, folder = %folder.display(), "cannot cache the questions, so each start will be slow");
         }
