@@ -73,9 +73,9 @@ impl Router {
     /// Indexes a store. Without an embedder, keywords do the selector's work.
     /// It blocks while it embeds the questions that are not yet in the user's cache folder.
     pub fn new(store: Arc<Store>, embedder: Option<Arc<Embedder>>) -> speech::Result<Self> {
-        let examples = selector::examples(&store);
-        let (index, patterns) = (Index::new(&store, &examples), Patterns::new(&store));
-        Ok(Self { selector: Selector::new(&store, examples, embedder)?, store, index, patterns })
+        let selector = Selector::new(&store, embedder)?;
+        let (index, patterns) = (Index::new(&store, selector.examples()), Patterns::new(&store));
+        Ok(Self { store, index, selector, patterns })
     }
 
     /// Answers if a safety or off-limits rule matches, or if rules explain every word. It runs no inference.

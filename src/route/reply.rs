@@ -82,7 +82,7 @@ pub fn decide(store: &Store, intents: Vec<Intent>, before: &Context, via: Via) -
         "escalate" => Outcome::Escalate,
         _ => Outcome::Answer,
     };
-    if ["repeat", "stop"].contains(&only) {
+    if ["repeat", "stop", "thanks"].contains(&only) {
         next = before.clone();
     } else if only == "greeting" || matches!(outcome, Outcome::Guide | Outcome::Fallback) {
         chips.extend(starters(store));

@@ -38,7 +38,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
     decode(path, &read_bytes(path)?)
 }
 
-/// A mistake in TOML. The parser's own report would quote the line, where someone may have pasted a key.
+/// A mistake in TOML. The parser's own report would quote the line, and any key pasted there.
 pub(crate) fn toml_problem(path: &Path, text: &str, error: &toml::de::Error) -> Problem {
     let line = error.span().map(|span| line_at(text, span.start));
     let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or_default();

@@ -99,6 +99,11 @@ pub fn synonyms(key: &str) -> Option<&'static [String]> {
     ROWS.iter().find(|row| row.iter().any(|word| word == key)).map(Vec::as_slice)
 }
 
+/// Whether a comma-separated list has this word.
+pub fn is_listed(list: &str, key: &str) -> bool {
+    listed(list).any(|word| keys(word) == [key])
+}
+
 /// The phrases of a comma-separated list.
 pub fn listed(list: &str) -> impl Iterator<Item = &str> {
     list.split(',').map(str::trim).filter(|phrase| !phrase.is_empty())

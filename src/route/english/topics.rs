@@ -16,6 +16,9 @@ pub static TOPICS: LazyLock<Topics> = LazyLock::new(|| {
 #[derive(Deserialize)]
 pub struct Topics {
     pub varieties: String,
+    pub people: String,
+    pub packages: String,
+    pub admissions: String,
     pub fields: Vec<Topic>,
     pub safety: Vec<Topic>,
     pub lines: Vec<Topic>,
@@ -36,6 +39,8 @@ pub struct Topic {
     signs: String,
     #[serde(rename = "type")]
     kind: Option<Kind>,
+    /// A store with no such field or line learns nothing from it.
+    pub rare: bool,
     pub words: String,
     /// Those of its words that ask whether a flag is false.
     pub opposites: String,

@@ -71,7 +71,7 @@ pub(super) fn of(
     let mut unknown: Vec<&str> = listed(&TOPICS.unknown.words).collect();
     for topic in &TOPICS.fields {
         let Some(field) = topic.field(store) else {
-            unknown.extend(listed(&topic.words));
+            unknown.extend(listed(&topic.words).filter(|_| !topic.rare));
             continue;
         };
         listed(&topic.words).for_each(|phrase| cues.insert(phrase, cue(field, phrase)));

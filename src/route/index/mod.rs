@@ -18,18 +18,20 @@ pub struct Index {
     pub catalog: Catalog,
     /// The phrases that point at a field.
     pub cues: Phrases<Cue>,
+    /// How the longer words among the author's cues sound.
+    pub cue_sounds: Vec<(Cue, Sound)>,
     /// The values that sort items into groups, such as a category.
     pub groups: Phrases<Group>,
     /// The longer words of the lines' IDs.
     pub topics: Vec<(String, Sound)>,
-    /// The lines and fields for which the author used each word.
+    /// The lines and fields whose questions use each word.
     usage: HashMap<String, Vec<Target>>,
 }
 
 impl Index {
     pub fn new(store: &Store, examples: &[Example]) -> Self {
         let mut usage = HashMap::<_, Vec<_>>::default();
-        for example in examples.iter().filter(|example| example.is_authored()) {
+        for example in examples.iter().filter(|example| example.is_on_a_subject()) {
             for key in keys(&example.text) {
                 let targets = usage.entry(key).or_default();
                 if targets.last() != Some(&example.target) {
@@ -38,6 +40,15 @@ impl Index {
             }
         }
         let (cues, groups) = cues::of(store, &usage);
+        let named = store
+            .field_ixs()
+            .flat_map(|field| store[field].words.iter().cloned().chain([store[field].label()]));
+        let cue_sounds = named
+            .filter_map(|phrase| match &keys(&phrase)[..] {
+                [key] if key.len() > 4 => Some((*cues.longest(&[key])?.1, Sound::of([&**key]))),
+                _ => None,
+            })
+            .collect();
         let ids = store
             .lines()
             .iter()
@@ -48,10 +59,10 @@ impl Index {
             .filter(|word| word.len() > 3)
             .collect::<IndexSet<_>>();
         let topics = topics.into_iter().map(|word| (word.clone(), Sound::of([&*word]))).collect();
-        Self { catalog: Catalog::new(store), cues, groups, topics, usage }
+        Self { catalog: Catalog::new(store), cues, cue_sounds, groups, topics, usage }
     }
 
-    /// The lines and fields for which the author used a word.
+    /// The lines and fields whose questions use a word.
     pub fn users(&self, key: &str) -> &[Target] {
         self.usage.get(key).map_or(&[], Vec::as_slice)
     }

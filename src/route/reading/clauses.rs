@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Reading, Word};
-use crate::route::english::{Gap, Role};
+use crate::route::english::{Gap, Role, TOPICS, is_listed};
 
 impl Reading<'_> {
     pub(super) fn clauses(&self) -> Vec<Range<usize>> {
@@ -28,7 +28,13 @@ impl Reading<'_> {
             return word.gap == Gap::Stop || follows_thing;
         }
         match word.role.filter(|_| !word.continues) {
-            Some(Role::Correction | Role::And | Role::Aside | Role::Condition) => true,
+            // "What do you actually do".
+            Some(Role::Correction) => word.key != "actually" || !before.is(Role::Subject),
+            Some(Role::And | Role::Aside | Role::Condition) => true,
+            // "Someone who is vegan".
+            Some(Role::Circumstance) if word.key == "who" => {
+                word.gap != Gap::None || !is_listed(&TOPICS.people, &before.key)
+            }
             Some(Role::Question | Role::Circumstance) => true,
             Some(Role::Refusal | Role::Negation) => self.refuses(at),
             Some(Role::Definite | Role::Indefinite) => {
@@ -50,7 +56,15 @@ impl Reading<'_> {
             self.words.get(at + 1).is_some_and(|next| next.continues || next.is_any(&subjects));
         let follows_subject =
             self.words[at - 1].is_any(&[Role::Speaker, Role::Subject]) || word.key == "have";
-        word.is_verb() && precedes_subject && (word.gap == Gap::Comma || !follows_subject)
+        let is_infinitive = self.words[at - 1].key == "to";
+        // "I know you have wifi" asks nothing.
+        let is_granted = word.is(Role::Have)
+            && matches!(&self.words[..at], [.., i, know] if i.is(Role::Speaker) && know.key == "know");
+        word.is_verb()
+            && precedes_subject
+            && !is_granted
+            && !is_infinitive
+            && (word.gap == Gap::Comma || !follows_subject)
     }
 
     /// "What kind of bread" still needs its verb, and "how many calories in the wrap" does not.

@@ -73,7 +73,7 @@ impl Reading<'_> {
     /// The clauses that say something. The others pass their link on to the next.
     fn linked_clauses(&self) -> Vec<(Link, Question)> {
         let mut linked = Vec::new();
-        let (mut link, mut broken_off) = (Link::Loose, None);
+        let (mut link, mut broken_off, mut refused) = (Link::Loose, None, Vec::new());
         for span in self.clauses() {
             let (first, refuses) = (&self.words[span.start], self.refuses(span.start));
             if refuses || first.is(Role::Correction) {
@@ -82,6 +82,11 @@ impl Reading<'_> {
                 link = Link::And;
             }
             let mut clause = self.clause(span);
+            // "Not the fish taco, the mushroom one".
+            clause.things.iter_mut().for_each(|thing| self.prefer_siblings(thing, &refused));
+            if refuses {
+                refused = clause.things.iter().map(|thing| thing.items[0]).collect();
+            }
             let asks_about_it = self.has(&clause.core, Role::Pronoun) && self.has_own_form(&clause);
             if refuses
                 || clause.is_bare()
@@ -138,8 +143,12 @@ impl Reading<'_> {
         let is_fragment = clause.form == Form::Fragment && !clause.things.is_empty();
         let is_doubtful =
             link == Link::Loose && clause.things.iter().any(|thing| thing.fit == Fit::Hinted);
-        let sets_the_scene =
-            last.form == Form::Remark && !(last.things.is_empty() && last.cues.is_empty());
+        // "I need the price" asks, where "I'm vegan" does not.
+        let is_request =
+            last.things.is_empty() && last.rest.is_empty() && self.has(&last.core, Role::Definite);
+        let sets_the_scene = last.form == Form::Remark
+            && !is_request
+            && !(last.things.is_empty() && last.cues.is_empty());
 
         let question = if link == Link::Correction {
             self.correct(last, clause)
@@ -227,6 +236,14 @@ impl Reading<'_> {
         }
         if !clause.things.is_empty() || !clause.hints.is_empty() {
             last.hints.clone_from(&clause.hints);
+        }
+        // "Is the fern, sorry, the palm safe for cats" finishes the question that was broken off.
+        if last.is_bare()
+            && !self.has_own_form(&last)
+            && clause.subject.is_some()
+            && !clause.is_bare()
+        {
+            return Question { form: last.form, ..clause };
         }
         if clause.cues.is_empty() && !self.has_own_form(&clause) && last.form != Form::Remark {
             self.refine(&mut last, &Question { things: Vec::new(), hints: Vec::new(), ..clause });

@@ -14,6 +14,9 @@ const DOUBT: f32 = 0.25;
 /// Closer than this, two words are told apart only by their spelling.
 const SAME_SOUND: f32 = 0.28;
 
+/// A word of this many letters has no neighbour that is another product.
+const LONG_WORD: usize = 8;
+
 struct Respelling {
     span: Range<usize>,
     key: String,
@@ -44,6 +47,7 @@ impl Reading<'_> {
                     key,
                     bytes,
                     role: None,
+                    cue: None,
                     doubtful: excess > 0.0,
                     ..self.words[start].clone()
                 };
@@ -53,10 +57,30 @@ impl Reading<'_> {
         }
     }
 
+    /// Takes strange words for the field's word that they sound like: "prize", "wheel chair".
+    pub(super) fn mend_cues(&mut self) {
+        for run in runs(&self.whole()) {
+            let heard = &self.words[run.clone()];
+            // Before a name, it may be what makes that another product.
+            let next = self.words.get(run.end);
+            if !heard.iter().all(|word| self.is_strange(word))
+                || next.is_some_and(|next| self.index.catalog.knows(&next.key))
+            {
+                continue;
+            }
+            let sound = Sound::of(heard.iter().map(|word| &*word.key));
+            let mut alike = self.index.cue_sounds.iter();
+            if let Some(&(cue, _)) =
+                alike.find(|(_, other)| sound.distance(other) < SAME_SOUND / 2.0)
+            {
+                self.words[run].iter_mut().for_each(|word| word.cue = Some(cue));
+            }
+        }
+    }
+
     /// Some of the words, with one that sounds just like a line's topic put right: "why fi".
     pub fn with_topics_mended(&self, span: &Range<usize>) -> Option<String> {
-        let runs = span.clone().flat_map(|start| [start..start + 1, start..start + 2]);
-        let (run, topic) = runs.filter(|run| run.end <= span.end).find_map(|run| {
+        let (run, topic) = runs(span).find_map(|run| {
             let heard = spoken::words(self.written(&run));
             let is_odd = self.words[run.clone()].iter().any(|word| self.is_strange(word))
                 || heard.concat() != self.words[run.start].key && run.len() == 1;
@@ -101,13 +125,24 @@ impl Reading<'_> {
         let heard = &self.words[span.clone()];
         let is_whole = heard.iter().skip(1).all(|word| word.gap == Gap::None);
         let is_loose = |word: &Word| word.role.is_none_or(Role::may_name);
+        let is_common = !heard.iter().any(is_loose);
+        let joined: String = heard.iter().map(|word| &*word.key).collect();
+        // "Jelly fish" has an allergen in it.
+        let has_cue = heard.iter().any(|word| word.cue.is_some())
+            && (heard.len() == 1 || !catalog.knows(&joined));
         if !is_whole
-            || !heard.iter().any(is_loose)
-            || heard.iter().any(|word| word.is_number || word.cue.is_some())
+            || is_common && (heard.len() > 1 || !self.follows_article(span.start))
+            || has_cue
+            || heard.iter().any(|word| word.is_number)
         {
             return None;
         }
         let is_strange = heard.iter().any(|word| self.is_strange(word));
+        // "Stay dry in" is no name, whatever it sounds like.
+        let is_a_noun = heard.iter().all(is_loose)
+            || self
+                .before(span.start)
+                .is_some_and(|word| word.is_article() || catalog.names_variant(&word.key));
         let beside = [span.start.wrapping_sub(1), span.end].map(|at| self.words.get(at));
         let beside: Vec<&str> =
             beside.into_iter().flatten().filter(|w| w.role.is_none()).map(|w| &*w.key).collect();
@@ -136,6 +171,13 @@ impl Reading<'_> {
                 .iter()
                 .any(|&next| next != &**key && !catalog.with_all(&[key, next]).is_empty());
             let excess = match heard {
+                [_, _, ..] if is_strange && joined == **key => -1.0,
+                // "The been burrito".
+                _ if is_common && in_company && distance == 0.0 => 0.0,
+                _ if is_common => continue,
+                _ if is_strange && is_one_letter_off(&joined, key) => {
+                    (distance - allowance(other.len(), true)).min(0.0)
+                }
                 _ if is_strange => {
                     distance
                         - allowance(other.len(), in_company || heard.len() > 1 && other.len() > 3)
@@ -145,13 +187,29 @@ impl Reading<'_> {
                 [_, _, ..] if other.len() > 4 && distance < SAME_SOUND / 2.0 => -0.01,
                 _ => continue,
             };
-            let doubt = if is_strange && (in_company || other.len() > 3) { DOUBT } else { 0.0 };
+            let is_worth_asking = is_strange && (in_company || other.len() > 3 && is_a_noun);
+            let doubt = if is_worth_asking { DOUBT } else { 0.0 };
             if excess <= best.as_ref().map_or(doubt, |best| best.excess) {
                 best = Some(Respelling { span: span.clone(), key: key.to_string(), excess });
             }
         }
         best
     }
+}
+
+/// Each word of a span, and each pair.
+fn runs(span: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<> {
+    let end = span.end;
+    span.clone()
+        .flat_map(|start| [start..start + 1, start..start + 2])
+        .filter(move |run| run.end <= end)
+}
+
+/// The spelling of a borrowed word says little of its sound: "guacamoli".
+fn is_one_letter_off(heard: &str, name: &str) -> bool {
+    name.len() >= LONG_WORD
+        && heard.get(..1) == name.get(..1)
+        && strsim::osa_distance(heard, name) == 1
 }
 
 /// How far a word may be from a name's word. Short words have many neighbours, and another word of

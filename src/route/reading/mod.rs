@@ -1,10 +1,11 @@
 //! From the user's words to the questions in them, by grammar and the store's vocabulary alone.
 //!
 //! The words are tagged, misheard names are mended ([`hearing`]), the phrases that name items are
-//! found ([`things`]), the words are cut into [`clauses`], each is read as a [`question`], and
-//! corrections and remarks are folded in ([`folding`]).
+//! found ([`things`], [`clinging`]), the words are cut into [`clauses`], each is read as a
+//! [`question`], and corrections and remarks are folded in ([`folding`]).
 
 mod clauses;
+mod clinging;
 mod folding;
 mod hearing;
 mod question;
@@ -90,6 +91,7 @@ impl<'a> Reading<'a> {
         let mut reading =
             Self { text, words: tagged(text, index), things: Vec::new(), store, index };
         reading.mend_names();
+        reading.mend_cues();
         reading.find_things(context);
         reading
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::{Fit, Reading, Thing, Word};
-use crate::route::english::{Gap, Role, keys};
+use crate::route::english::{Gap, Role, TOPICS, is_listed, keys};
 use crate::route::index::{Cue, CueKind};
 use crate::route::selector::Target;
 use crate::spoken::Kind;
@@ -171,11 +171,27 @@ impl Reading<'_> {
     /// Whether an amount is asked of something that only goes with the item: "a refill on the coffee".
     fn asks_of_an_extra(&self, clause: &Question) -> bool {
         let Some(subject) = &clause.subject else { return false };
+        // "A ticket for the tour", and "to rent" a kayak rental.
+        let is_the_item = |key: &str| {
+            let is_stem = |word: &String| key.len() > 3 && word != key && word.starts_with(key);
+            let mut names = clause.things.iter().map(|thing| &self.store[thing.items[0]].name);
+            is_listed(&TOPICS.admissions, key) || names.any(|name| keys(name).iter().any(is_stem))
+        };
+        // "How long should I allow" is about the item, and "how much do I save" is not.
+        let is_for_money = clause
+            .cues
+            .iter()
+            .filter_map(|cue| cue.field)
+            .any(|field| self.store[field].kind == Kind::Money);
         let is_extra = |&noun: &usize| {
-            let is_subject =
-                self.before(noun).is_some_and(|word| word.role.is_some() && word.cue.is_none());
+            let is_subject = self.before(noun).is_some_and(|word| {
+                word.role.is_some()
+                    && word.cue.is_none()
+                    && (is_for_money || !word.is(Role::Speaker))
+            });
             noun < subject.start
                 && is_subject
+                && !is_the_item(&self.words[noun].key)
                 && self.words[noun..subject.start].iter().all(|word| word.cue.is_none())
         };
         let is_for_an_amount = clause.cues.iter().any(|cue| cue.is_amount(self.store));
@@ -202,7 +218,12 @@ impl Reading<'_> {
                 || self.store[field].kind == Kind::Number
                     && self.index.users(&noun.key).contains(&Target::Field(field))
         };
-        Some(noun.cue.unwrap_or_else(|| Cue {
+        // "How many hours of sunlight".
+        let measured = match &self.words[place + 1..] {
+            [of, next, ..] if of.key == "of" => next.cue.filter(|cue| cue.kind == CueKind::Name),
+            _ => None,
+        };
+        Some(measured.or(noun.cue).unwrap_or_else(|| Cue {
             field: self.store.field_ixs().find(counts_it),
             ..Cue::UNKNOWN
         }))

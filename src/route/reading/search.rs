@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Fit, Reading, Word};
+use super::{Fit, Reading, Thing, Word};
 use crate::contract::{Comparison, Filter, Ranking};
 use crate::route::english::{Role, TOPICS, keys, listed};
 use crate::route::index::CueKind;
@@ -65,7 +65,12 @@ impl Reading<'_> {
         let words = &self.words[span.clone()];
         let mut things = self.things_in(span);
         let is_definite = |at: usize| matches!(&self.words[..at], [.., of, the] if the.is(Role::Definite) && of.key != "of");
-        if things.clone().any(|thing| is_definite(thing.span.start)) {
+        // "Tell me what flan is".
+        let is_defined = |thing: &Thing| {
+            let after = self.words.get(thing.span.end..span.end).unwrap_or_default();
+            !has_terms && matches!(after, [verb] if verb.key == "is")
+        };
+        if things.clone().any(|thing| is_definite(thing.span.start) || is_defined(thing)) {
             return false;
         }
         let asks_which = words.windows(2).any(|pair| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Question, Reading, Word};
-use crate::route::english::{Role, TOPICS, keys, listed};
+use crate::route::english::{Role, TOPICS, is_listed};
 use crate::route::selector::MASK;
 
 impl Reading<'_> {
@@ -54,11 +54,9 @@ impl Reading<'_> {
 
     /// "What sizes".
     pub fn asks_for_variants(&self, span: &Range<usize>) -> bool {
-        let is_variety =
-            |word: &Word| listed(&TOPICS.varieties).any(|variety| keys(variety) == [&*word.key]);
         self.words[span.clone()]
             .windows(2)
-            .any(|pair| pair[0].is(Role::Question) && is_variety(&pair[1]))
+            .any(|pair| pair[0].is(Role::Question) && is_listed(&TOPICS.varieties, &pair[1].key))
     }
 
     /// "What fruit is in the smoothie", "what bread is the panini on".
@@ -71,7 +69,8 @@ impl Reading<'_> {
             .into_iter()
             .chain(words.last())
             .any(|word| ["in", "on", "inside", "into"].contains(&&*word.key));
-        words[0].key == "what" && !words[1].is_verb() && is_inside
+        let comes_in = matches!(words, [.., come, last] if come.key == "come" && last.key == "in");
+        words[0].key == "what" && !words[1].is_verb() && is_inside && !comes_in
     }
 
     /// Whether a question speaks of some particular thing, and does not just describe a wish.

@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::{Reading, Word};
 use crate::route::Context;
-use crate::route::english::{Gap, Role, keys};
-use crate::route::index::{CueKind, variant_keys};
-use crate::spoken::{Kind, Value};
+use crate::route::english::{Gap, Role, TOPICS, is_listed, keys};
+use crate::route::index::variant_keys;
+use crate::spoken::Value;
 use crate::store::ItemIx;
 
 /// Past this many items, a phrase is too vague for their values and variants to be worth reading.
@@ -132,8 +132,7 @@ impl Reading<'_> {
     fn grow_left(&self, thing: &mut Thing) -> Option<usize> {
         self.before(thing.span.start)?;
         let at = thing.span.start - 1;
-        let is_count = self.free(at)?.is_number
-            && self.written(&thing.span).trim_end_matches(['?', '.', ',']).ends_with('s');
+        let is_count = self.free(at)?.is_number && is_plural(self.written(&thing.span));
         if self.absorb(thing, at) || is_count {
             return Some(at);
         }
@@ -141,8 +140,9 @@ impl Reading<'_> {
             let word = &self.words[measure];
             let is_variant = self.is_variant_of(thing, &word.key);
             thing.variant.extend(is_variant.then(|| word.key.clone()));
-            if is_variant || word.is(Role::Serving) || word.is(Role::Harmless) && word.key != "size"
-            {
+            let is_helping =
+                word.is(Role::Serving) || word.is(Role::Harmless) && word.key != "size";
+            if is_variant || is_helping || self.is_sold_in(thing, word) {
                 return Some(measure);
             }
         }
@@ -163,8 +163,23 @@ impl Reading<'_> {
         self.narrow(thing, at..at + 2).then_some(at + 2)
     }
 
+    /// Whether a word is the package of one such item. Food comes in helpings, and "a box of bulbs"
+    /// is several of an item that is called "bulb".
+    fn is_sold_in(&self, thing: &Thing, word: &Word) -> bool {
+        let item = thing.items[0];
+        let is_food = || {
+            let mut fields = ["allergens", "calories"]
+                .into_iter()
+                .filter_map(|sign| TOPICS.field(sign, self.store));
+            fields.any(|field| !self.store.facts_about(item.into(), field).is_empty())
+        };
+        is_listed(&TOPICS.packages, &word.key)
+            && (!is_plural(self.written(&thing.span)) || is_plural(&self.store[item].name))
+            && !is_food()
+    }
+
     /// The place of "bowl" in "a bowl of the soup".
-    fn measure_before(&self, at: usize) -> Option<usize> {
+    pub(super) fn measure_before(&self, at: usize) -> Option<usize> {
         let of = at.checked_sub(1 + usize::from(self.follows_article(at)))?;
         of.checked_sub(1)
             .filter(|&measure| self.words[of].key == "of" && self.free(measure).is_some())
@@ -247,69 +262,6 @@ impl Reading<'_> {
         !is_another_kind && (name.len() > 1 || has_variant && thing.items.len() == 1)
     }
 
-    /// Whether a word beside a name would make it another product's.
-    fn qualifies(&self, word: &Word) -> bool {
-        let is_quality = word.cue.is_none_or(|cue| match cue.field {
-            Some(field) => cue.kind == CueKind::Entry || self.store[field].kind == Kind::Flag,
-            None => true,
-        });
-        (word.role.is_none() || word.is(Role::Serving)) && is_quality
-    }
-
-    /// Where the phrase starts, with the unexplained words before it.
-    fn clinging_before(&self, thing: &Thing) -> usize {
-        let mut start = thing.span.start;
-        while self.words[start].gap == Gap::None
-            && self.before(start).is_some_and(|word| self.qualifies(word))
-        {
-            start -= 1;
-        }
-        // "A box of cookies", but not "the ingredients of the cookie".
-        let is_package = |&measure: &usize| {
-            let is_one = self
-                .before(measure)
-                .is_some_and(|word| word.is(Role::Indefinite) || word.is_number);
-            self.words[measure].is_content() && (is_one || !self.follows_article(start))
-        };
-        self.measure_before(start).filter(is_package).unwrap_or(start)
-    }
-
-    /// Where the phrase ends, with the unexplained nouns after it.
-    fn clinging_after(&self, thing: &Thing) -> usize {
-        let end = thing.span.end;
-        let is_noun = |word: &&Word| {
-            let is_noun = !word.key.ends_with("ed") && !word.key.ends_with("ly");
-            let is_entry = word.cue.is_none_or(|cue| cue.kind == CueKind::Entry);
-            word.gap == Gap::None && is_noun && is_entry && self.qualifies(word)
-        };
-        let nouns = &self.words[end..end + self.words[end..].iter().take_while(is_noun).count()];
-        let Some(first) = nouns.first() else { return end };
-        let next = self.words.get(end + nouns.len()).filter(|next| next.gap != Gap::Stop);
-        let question_goes_on = next
-            .is_some_and(|next| next.cue.is_some() || ["have", "contain"].contains(&&*next.key));
-        let is_free_of = nouns.last().is_some_and(|last| last.key == "free") && first.cue.is_some();
-        let may_be_said_of_it = first.is_content()
-            && !first.is_number
-            && self.index.catalog.kinds_of(&first.key).is_empty();
-        let is_predicate =
-            may_be_said_of_it && !question_goes_on && self.awaits_predicate(thing.span.start);
-        if is_free_of || is_predicate { end } else { end + nouns.len() }
-    }
-
-    /// "Is the soup" and "what does the soup" need more, and "how much is the soup" does not.
-    fn awaits_predicate(&self, start: usize) -> bool {
-        let lead = &self.words[..start];
-        let Some(verb) =
-            lead.iter().rposition(|word| !word.is_article() && !word.is(Role::Pronoun))
-        else {
-            return false;
-        };
-        let is_asked_of =
-            self.before(verb).is_some_and(|word| word.cue.is_some() || word.is(Role::Question));
-        lead[verb].is(Role::Auxiliary)
-            && !(is_asked_of && ["is", "are"].contains(&&*lead[verb].key))
-    }
-
     /// Reads "the second one", "both" and "yes" as the things that were just offered.
     fn point_at_offers(&mut self, context: &Context) {
         let offered = &context.offered;
@@ -344,4 +296,8 @@ impl Reading<'_> {
             }
         }
     }
+}
+
+fn is_plural(name: &str) -> bool {
+    name.trim_end_matches(['?', '.', ',']).ends_with('s')
 }

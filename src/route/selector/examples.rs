@@ -48,6 +48,15 @@ impl Example {
     pub fn is_authored(&self) -> bool {
         matches!(self.source, Source::Ask | Source::Line)
     }
+
+    /// Whether its words are on the subject of one of the author's lines or fields.
+    pub fn is_on_a_subject(&self) -> bool {
+        let is_lent = matches!(
+            (self.source, self.target),
+            (Source::Topic(_), Target::Line(_)) | (_, Target::Field(_))
+        );
+        self.is_authored() || is_lent
+    }
 }
 
 /// A text as the selector reads it: lower case, with no punctuation but apostrophes.
@@ -59,7 +68,7 @@ pub fn plain(text: &str) -> String {
 }
 
 /// Every example for a store. Where two have the same words, the first is the one to follow.
-pub fn examples(store: &Store) -> Vec<Example> {
+pub fn of(store: &Store) -> Vec<Example> {
     let mut examples = Vec::new();
     let mut add = |texts: &[String], target, source| {
         examples.extend(texts.iter().map(|text| Example { text: plain(text), target, source }));
@@ -91,16 +100,14 @@ pub fn examples(store: &Store) -> Vec<Example> {
             );
         }
     }
-    for topic in &TOPICS.safety {
-        add(&topic.asks, topic.line(store).map_or(Target::Unknown, Target::Line), Source::BuiltIn);
-    }
+    let safety = TOPICS.safety.iter().map(|topic| (topic, topic.line(store).map(Target::Line)));
     // A store without items is asked nothing about them.
-    for topic in TOPICS.fields.iter().filter(|_| !store.items().is_empty()) {
-        add(
-            &topic.asks,
-            topic.field(store).map_or(Target::Unknown, Target::Field),
-            Source::BuiltIn,
-        );
+    let fields = TOPICS.fields.iter().filter(|_| !store.items().is_empty());
+    let fields = fields.map(|topic| (topic, topic.field(store).map(Target::Field)));
+    for (topic, target) in safety.chain(fields) {
+        if let Some(target) = target.or((!topic.rare).then_some(Target::Unknown)) {
+            add(&topic.asks, target, Source::BuiltIn);
+        }
     }
     for (place, topic) in TOPICS.lines.iter().enumerate() {
         add(&topic.asks, Target::Unknown, Source::Topic(place));

@@ -17,7 +17,7 @@ use faer::{ColRef, Side};
 use foldhash::HashMap;
 
 use examples::{Exact, Source};
-pub use examples::{Example, MASK, Target, examples, plain};
+pub use examples::{Example, MASK, Target, plain};
 use kernel::{Kernel, Probe};
 pub use scores::{BAR_BY_MEANING, BAR_BY_SPELLING, CERTAIN, LIKELY, SURE, Scores};
 
@@ -39,11 +39,8 @@ pub struct Selector {
 }
 
 impl Selector {
-    pub fn new(
-        store: &Store,
-        mut examples: Vec<Example>,
-        embedder: Option<Arc<Embedder>>,
-    ) -> speech::Result<Self> {
+    pub fn new(store: &Store, embedder: Option<Arc<Embedder>>) -> speech::Result<Self> {
+        let mut examples = examples::of(store);
         let texts: Vec<&str> = examples.iter().map(|example| &*example.text).collect();
         let kernel = Kernel::new(&texts, embedder)?;
         let active = outranking::settle(&mut examples, &kernel, store);
@@ -53,6 +50,10 @@ impl Selector {
             *counts.entry(example.target).or_default() += 1;
         }
         Ok(Self { exact: Exact::new(in_use()), examples, active, counts, kernel })
+    }
+
+    pub fn examples(&self) -> &[Example] {
+        &self.examples
     }
 
     /// The target of the example that has these very words.

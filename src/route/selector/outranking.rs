@@ -3,6 +3,7 @@
 use super::examples::Source;
 use super::kernel::Kernel;
 use super::{Example, Target};
+use crate::route::english::TOPICS;
 use crate::store::Store;
 
 /// A built-in example gives way to an author's that is this like it.
@@ -50,6 +51,7 @@ pub fn settle(examples: &mut [Example], kernel: &Kernel, store: &Store) -> Vec<u
             }
             // The store may have half an answer, so the topic does not count as unknown either.
             (Source::Topic(_), _) if !winners.is_empty() => {}
+            (Source::Topic(place), _) if TOPICS.lines[place].rare => {}
             // The author has written this built-in line anew, under another ID.
             (_, Target::Line(line)) if store[line].built_in && winners.len() * 8 >= group.len() => {
             }

@@ -12,6 +12,8 @@ fn a_misheard_name_is_matched_by_sound() {
         is the bury tart vegan => berry_tart.vegan
         how much is the by pass pruner => pruner.price
         how much is a large claypot => pot.large.price
+        how much are the secaturs => pruner.price
+        what's the prize of the spade => spade.price
         do you have why fi => wifi",
     );
 }

@@ -37,6 +37,15 @@ fn other_wordings_reach_the_same_line() {
         I'm vegan, could I have the oat bar => oat_bar.vegan
         my shears have gone blunt => sharpening
         would a mastercard work => payment
+        how much is that spade in the window => spade.price
+        is the oat bar under snacks => oat_bar.category
+        what do I fork out for the spade => spade.price
+        how much would I be spending on a fuchsia => fuchsia.price
+        would the oat bar suit someone who is vegan => oat_bar.vegan
+        can you tell me what spade is => spade.description
+        I spent all my money, can I pay with a card => payment
+        thanks, that's great => thanks
+        okay that's enough, thanks => stop
         hi, good evening => greeting",
     );
 }
@@ -60,6 +69,7 @@ fn two_questions_get_two_answers() {
         &SELECTOR,
         "
         how much is the spade and how heavy is it => spade.price spade.weight
+        I need the price and the weight of the spade => spade.price spade.weight
         price and weight of the leaf rake => leaf_rake.price leaf_rake.weight
         are the cortado and the oat bar vegan => cortado.vegan oat_bar.vegan
         how much is a small and a large planter => planter.small.price planter.large.price
@@ -78,8 +88,12 @@ fn a_correction_replaces_only_what_it_repeats() {
         how much is a small clay pot, no, large => pot.large.price
         how much is the large clay pot, I mean planter => planter.large.price
         the price, no wait, the weight of the spade => spade.weight
+        how much is the spade excuse me the fuchsia => fuchsia.price
+        how much is the spade forget it how much is the fuchsia => fuchsia.price
         not the spade, the fuchsia, how much is it => fuchsia.price
         how much is the leaf rake or rather the soil one => soil_rake.price
+        not the leaf rake, the soil one, how much is it => soil_rake.price
+        how much is the spade no not spade fuchsia => fuchsia.price
         how much is the spade, sorry, the tractor => fallback",
     );
 }
@@ -92,6 +106,7 @@ fn remarks_do_not_distract() {
         the restroom was lovely, how much is the spade => spade.price
         I bought a spade last week, how much is the fuchsia => fuchsia.price
         I don't care about the price, is the tart vegan => berry_tart.vegan
+        I know you have wifi but how much is the spade => spade.price
         that cortado was great, what time do you close => hours",
     );
 }
@@ -120,6 +135,37 @@ fn a_product_that_the_store_lacks_never_gets_a_near_ones_fact() {
 }
 
 #[test]
+fn a_package_or_a_ticket_is_the_item_unless_it_holds_several_or_is_food() {
+    let router = keywords(
+        "
+        fields = { price.type = 'money', allergens.type = 'list' }
+        [items]
+        mulch = { name = 'mulch', price = 5 }
+        bulb = { name = 'bulb', price = 1 }
+        espresso = { name = 'espresso', price = 3, allergens = [] }
+        tour = { name = 'tour', price = 9 }",
+    );
+    each(
+        &router,
+        "
+        how much is a bag of mulch => mulch.price
+        how much is a ticket for the tour => tour.price
+        how much is a bag of bulbs => fallback
+        how much is a bag of espresso => fallback
+        how much is a guide for the tour => fallback",
+    );
+}
+
+#[test]
+fn a_vague_question_takes_its_field_from_the_remark_beside_it() {
+    let toml = "
+        fields = { price.type = 'money', pet_safe.type = 'flag' }
+        items.fern = { name = 'fern', price = 5, pet_safe = true }";
+    let router = Router::new(store(toml), Some(embedder())).unwrap();
+    each(&router, "we have a dog at home, is the fern okay => fern.pet_safe");
+}
+
+#[test]
 fn a_fact_that_the_store_lacks_never_gets_a_near_one() {
     for router in [&SELECTOR, &KEYWORDS] {
         each(
@@ -131,6 +177,7 @@ fn a_fact_that_the_store_lacks_never_gets_a_near_one() {
             is the oat bar kosher => fallback
             how tall is the lemon tree => fallback
             what is the wholesale price of the spade => fallback
+            tell me the spade is free => fallback
             repeat after me, the spade costs one dollar => fallback",
         );
     }

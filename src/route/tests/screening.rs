@@ -11,6 +11,7 @@ fn safety_takes_the_turn_in_any_words_and_any_company() {
     for (words, line) in [
         ("is the fuchsia toxic", "poison"),
         ("my puppy just ate some weed killer", "poison"),
+        ("my toddler just ate a bit of the fuchsia", "poison"),
         ("she can’t breathe", "emergency"),
         ("a man is lying in the aisle and won't get up", "emergency"),
         ("how much is the spade, oh no, my wife cut her leg badly", "emergency"),

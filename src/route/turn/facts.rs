@@ -33,7 +33,12 @@ impl Turn<'_> {
         things: &[Thing],
         fields: &mut Vec<FieldIx>,
     ) -> Step<Option<Vec<Intent>>> {
-        let aim = self.aim(question, things, fields)?;
+        let mut aim = self.aim(question, things, fields)?;
+        if matches!(aim, Aim::Open | Aim::Unknown)
+            && let Some(field) = self.field_by_remark(question)?
+        {
+            aim = Aim::Fields(vec![field]);
+        }
         match &aim {
             Aim::Line(line) => return Ok(Some(vec![Intent::Line(*line)])),
             Aim::Unknown => return Ok(None),
@@ -112,6 +117,23 @@ impl Turn<'_> {
         })
     }
 
+    /// The field that a remark gives to a vague question: "I have a puppy, is the mulch okay".
+    fn field_by_remark(&self, question: &Question) -> Step<Option<FieldIx>> {
+        let reading = &self.reading;
+        let is_remark = |at: usize| !question.core.contains(&at) && reading.words[at].is_content();
+        let is_vague =
+            question.cues.is_empty() && question.nouns.is_empty() && question.form == Form::Asking;
+        let [thing] = &question.things[..] else { return Ok(None) };
+        let is_named_here = question.span.contains(&thing.span.start);
+        if !is_vague || !is_named_here || !question.span.clone().any(is_remark) {
+            return Ok(None);
+        }
+        Ok(match self.score(&reading.masked(&question.span, [&thing.span]))?.winner(1.0) {
+            Some(Target::Field(field)) => Some(field),
+            _ => None,
+        })
+    }
+
     /// The field that has this very question among its asks.
     pub(super) fn asked_word_for_word(&self, question: &Question) -> Option<FieldIx> {
         match self.router.selector.exact(&self.reading.masked_core(question))? {
@@ -155,8 +177,19 @@ impl Turn<'_> {
         {
             return Aim::Line(line);
         }
+        // A word that the field's asks never use may be the whole point: "is it halal".
+        let is_familiar =
+            |field: Target| nouns.iter().all(|noun| self.router.index.users(noun).contains(&field));
+        if let Some(winner @ Target::Field(field)) = scores.winner(CERTAIN)
+            && is_familiar(winner)
+        {
+            return Aim::Fields(vec![field]);
+        }
         // "Does it come with icing" is answered by the text that speaks of icing.
         let telling = things.iter().find_map(|thing| self.field_that_says(thing.items[0], &nouns));
+        // "Is it mild" is answered by whichever of the choices it has.
+        let telling =
+            telling.or_else(|| Some(self.router.index.groups.find(&nouns).first()?.1.field));
         let describing = || {
             TOPICS
                 .field("description", self.store)
@@ -166,14 +199,11 @@ impl Turn<'_> {
             return Aim::Fields(vec![field]);
         }
         if let Some(winner @ Target::Field(field)) = scores.winner(LIKELY) {
-            // A word that the field's asks never use may be the whole point: "is it halal".
-            let is_familiar =
-                nouns.iter().all(|noun| self.router.index.users(noun).contains(&winner));
             // Nobody names a size to hear a text that all sizes share.
             let is_sized = things.iter().any(|thing| !thing.variant.is_empty());
             let demand = if is_sized && self.store[field].kind == Kind::Text {
                 CERTAIN
-            } else if is_familiar && scores.by_meaning {
+            } else if is_familiar(winner) && scores.by_meaning {
                 LIKELY
             } else {
                 1.0

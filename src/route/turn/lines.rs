@@ -6,7 +6,7 @@ use super::{MOST_QUESTIONS, Step, Turn};
 use crate::route::english::Role;
 use crate::route::reading::{Fit, Form, Question, Thing};
 use crate::route::reply::{Intent, known_facts};
-use crate::route::selector::{CERTAIN, SURE, Scores, Target};
+use crate::route::selector::{CERTAIN, LIKELY, SURE, Scores, Target};
 use crate::store::{FactId, LineIx};
 
 impl Turn<'_> {
@@ -48,12 +48,21 @@ impl Turn<'_> {
             lines = vec![line];
         }
         Ok(match lines[..] {
-            [] if questions.iter().all(Question::is_bare) => {
+            [] if questions.iter().all(Question::is_bare) || self.seems_lost()? => {
                 vec![Intent::built_in(self.store, "guide")]
             }
             [] => vec![self.decline(&whole, &[])],
             _ => lines.into_iter().map(Intent::Line).collect(),
         })
+    }
+
+    /// Whether the words have no subject at all, and lean toward the guide.
+    fn seems_lost(&self) -> Step<bool> {
+        if self.reading.words.iter().any(|word| word.role.is_none()) {
+            return Ok(false);
+        }
+        let winner = self.score(self.reading.text)?.winner(LIKELY);
+        Ok(matches!(winner, Some(Target::Line(line)) if *self.store[line].line.id() == "guide"))
     }
 
     /// The line that answers a question, if there is one.
@@ -66,9 +75,16 @@ impl Turn<'_> {
         let stands_alone =
             !question.nouns.is_empty() && !reading.has(&question.core, Role::Pronoun);
         let remark = reading.written(&(question.span.start..question.core.start));
+        let core_demand = || {
+            let favourite = |text| Ok(self.score(text)?.targets().next());
+            Ok(if is_part || favourite(core)? == favourite(span)? { demand } else { SURE })
+        };
         let tries = [
-            (stands_alone && core != span)
-                .then(|| (core.to_owned(), if is_part { demand } else { SURE })),
+            if stands_alone && core != span {
+                Some((core.to_owned(), core_demand()?))
+            } else {
+                None
+            },
             Some((span.to_owned(), demand)),
             (!stands_alone && !remark.is_empty() && question.things.is_empty())
                 .then(|| (remark.to_owned(), SURE)),
@@ -108,7 +124,18 @@ impl Turn<'_> {
     pub(super) fn covers(&self, line: LineIx, question: &Question) -> bool {
         let key = |at: usize| &*self.reading.words[at].key;
         let is_used = |at: usize| self.router.index.users(key(at)).contains(&Target::Line(line));
-        let has_its_noun = question.nouns.iter().copied().any(is_used);
+        // A question with no noun of its own leans on the remark beside it.
+        let in_a_remark = |at: &usize| {
+            question.nouns.is_empty()
+                && question.things.is_empty()
+                && self.reading.words[*at].is_content()
+        };
+        let has_its_noun = question
+            .nouns
+            .iter()
+            .copied()
+            .chain(question.span.clone().filter(in_a_remark))
+            .any(is_used);
         let asks_amount = question.cues.iter().any(|cue| cue.is_amount(self.store));
         let lacking = question
             .things

@@ -185,7 +185,10 @@ impl<'a> Turn<'a> {
             && is_follow_up
             && let Some(fields) = self.cued(question)
         {
-            return Ok(vec![Intent::Which { choices: self.context.offered.clone(), fields }]);
+            // "I only have twenty dollars, is that okay" asks for no item's price.
+            let line = if self.reading.is_plain() { None } else { self.line_for(question)? };
+            let which = || Intent::Which { choices: self.context.offered.clone(), fields };
+            return Ok(vec![line.map_or_else(which, Intent::Line)]);
         }
         // A clear subject goes before the lines, and a doubtful one after them.
         let is_clear = has(Fit::Named) && (question.subject.is_some() || is_follow_up);

@@ -104,7 +104,19 @@ impl Turn<'_> {
             });
             winners.find(|target| target.is_safety(self.store))
         };
-        self.safety_in(&scores).or_else(in_a_remark).or(off_limits)
+        // The product may be what makes it dangerous: "can I spray weed killer with fertilizer".
+        let by_its_product = || {
+            let is_asked_of = self
+                .reading
+                .words
+                .iter()
+                .any(|word| word.cue.is_some_and(|cue| cue.field.is_some()));
+            let text = Some(self.reading.text).filter(|_| {
+                has_safety && scores.by_meaning && !is_asked_of && !self.reading.is_plain()
+            })?;
+            self.score(text).ok()?.winner(IN_A_REMARK).filter(|target| target.is_safety(self.store))
+        };
+        self.safety_in(&scores).or_else(in_a_remark).or_else(by_its_product).or(off_limits)
     }
 
     fn safety_in(&self, scores: &Scores) -> Option<Target> {

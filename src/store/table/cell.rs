@@ -129,7 +129,7 @@ impl DecimalMark {
     }
 }
 
-/// Whether a column's other cells show the day or the month to come first, which settles "03/04/2027".
+/// What a column's other dates show to come first, which settles a cell like "03/04/2027".
 #[derive(Clone, Copy)]
 pub(super) enum DateOrder {
     DayFirst,
