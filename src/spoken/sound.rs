@@ -10,12 +10,20 @@ use super::{cells, rows};
 static SPELLINGS: LazyLock<Vec<[&str; 3]>> =
     LazyLock::new(|| rows(include_str!("data/sounds.txt")).map(cells).collect());
 
-static LIKENESS: LazyLock<Vec<(&[u8], f32)>> = LazyLock::new(|| {
-    let row = |[sounds, cost]: [&'static str; 2]| {
-        (sounds.as_bytes(), cost.parse().expect("a cost is a number"))
-    };
-    rows(include_str!("data/likeness.txt")).map(cells).map(row).collect()
+/// What it costs to hear one sound as another, by their bytes, where a vowel is stressed.
+static CHANGES: LazyLock<Vec<[f32; 128]>> = LazyLock::new(|| {
+    let likeness: Vec<_> = rows(include_str!("data/likeness.txt")).map(cells).collect();
+    let mut changes = vec![[1.0; 128]; 128];
+    // Of the rows that hold both sounds, the first counts.
+    for &[sounds, cost] in [["aeiouAEIOU", "0.4"]].iter().chain(likeness.iter().rev()) {
+        for (a, b) in sounds.bytes().flat_map(|a| sounds.bytes().map(move |b| (a, b))) {
+            changes[usize::from(a)][usize::from(b)] = cost.parse().expect("a cost is a number");
+        }
+    }
+    changes.iter_mut().enumerate().for_each(|(sound, costs)| costs[sound] = 0.0);
+    changes
 });
+const UNSTRESSED_CHANGE: f32 = 0.05;
 
 /// A run of sounds, one byte each.
 #[derive(Clone, Debug, Default)]
@@ -56,21 +64,32 @@ impl Sound {
     /// An edit distance in which a wholly different consonant costs 1.
     pub fn distance(&self, other: &Self) -> f32 {
         let (a, b) = (&self.0, &other.0);
-        let mut row = vec![0.0];
+        // For each sound of `b`: what leaving it out costs, and the distance up to it.
+        let mut row = Vec::with_capacity(b.len());
+        let mut last = 0.0;
         for j in 0..b.len() {
-            row.push(row[j] + omission(b, j));
+            last += omission(b, j);
+            row.push((omission(b, j), last));
         }
-        for i in 0..a.len() {
-            let stressed = !a[..i].iter().copied().any(is_vowel);
-            let mut diagonal = row[0];
-            row[0] += omission(a, i);
-            for j in 0..b.len() {
-                let changed = diagonal + change(a[i], b[j], stressed);
-                diagonal = row[j + 1];
-                row[j + 1] = changed.min(diagonal + omission(a, i)).min(row[j] + omission(b, j));
+        let (mut first, mut after_vowel) = (0.0, false);
+        for (i, &sound) in a.iter().enumerate() {
+            let (changes, left_out) = (&CHANGES[usize::from(sound)], omission(a, i));
+            let is_unstressed = after_vowel && is_vowel(sound);
+            let mut diagonal = first;
+            first += left_out;
+            last = first;
+            for (&other, (other_left_out, distance)) in b.iter().zip(&mut row) {
+                let change = if is_unstressed && other != sound && is_vowel(other) {
+                    UNSTRESSED_CHANGE
+                } else {
+                    changes[usize::from(other)]
+                };
+                last = (diagonal + change).min(*distance + left_out).min(last + *other_left_out);
+                diagonal = std::mem::replace(distance, last);
             }
+            after_vowel |= is_vowel(sound);
         }
-        row[b.len()]
+        last
     }
 }
 
@@ -93,20 +112,7 @@ fn next_sound<'a>(before: &str, rest: &'a str) -> (usize, &'a str) {
 }
 
 fn is_vowel(sound: u8) -> bool {
-    b"aeiou".contains(&sound.to_ascii_lowercase())
-}
-
-fn change(a: u8, b: u8, stressed: bool) -> f32 {
-    if a == b {
-        return 0.0;
-    }
-    let listed = LIKENESS.iter().find(|(sounds, _)| sounds.contains(&a) && sounds.contains(&b));
-    let listed = listed.map(|&(_, cost)| cost);
-    match (is_vowel(a) && is_vowel(b), stressed) {
-        (true, true) => listed.unwrap_or(0.4),
-        (true, false) => 0.05,
-        (false, _) => listed.unwrap_or(1.0),
-    }
+    matches!(sound.to_ascii_lowercase(), b'a' | b'e' | b'i' | b'o' | b'u')
 }
 
 fn omission(sounds: &[u8], at: usize) -> f32 {

@@ -1,5 +1,6 @@
 //! How alike two texts are as letters and as words, by TF-IDF.
 
+use std::array::from_fn;
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -64,12 +65,12 @@ impl Comparer<'_> {
     /// A vector's cosine with each of some examples.
     pub fn cosines(&mut self, vector: &Sparse, examples: &[usize]) -> Vec<f32> {
         vector.iter().for_each(|&(slot, weight)| self.dense[slot as usize] += weight);
+        let product = |&(slot, weight): &(u32, f32)| weight * self.dense[slot as usize];
+        // In four running sums, since each addition to one would wait for the last.
         let dot = |&example: &usize| {
-            self.spelling
-                .example(example)
-                .iter()
-                .map(|&(slot, weight)| weight * self.dense[slot as usize])
-                .sum()
+            let (fours, rest) = self.spelling.example(example).as_chunks::<4>();
+            let add = |sums: [f32; 4], four: &[_; 4]| from_fn(|at| sums[at] + product(&four[at]));
+            fours.iter().fold([0.0; 4], add).into_iter().chain(rest.iter().map(product)).sum()
         };
         let cosines = examples.iter().map(dot).collect();
         vector.iter().for_each(|&(slot, _)| self.dense[slot as usize] = 0.0);
