@@ -52,6 +52,7 @@ fn main() -> anyhow::Result<()> {
     };
     let (items, folder) = (facts / FACTS_AN_ITEM, tempfile::tempdir()?);
     let embedder = Arc::new(Embedder::load(&Models::new(None))?);
+    embedder.embed(&[])?;
     write_store(folder.path(), 1)?;
     // The caches are warm, as at any start but the first.
     Router::new(Arc::new(Store::load(folder.path())?), Some(embedder.clone()))?;

@@ -81,7 +81,9 @@ struct Setup {
 impl Setup {
     async fn start(config: Config, records: bool) -> anyhow::Result<Self> {
         let recorder = records.then(|| Recorder::start(&config.records, Series::Eval));
-        Ok(Self { engine: Engine::start(config, None).await?, tally: Tally::default(), recorder })
+        let engine = Engine::start(config, None).await?;
+        engine.warm_up().await;
+        Ok(Self { engine, tally: Tally::default(), recorder })
     }
 
     /// The different answers that a case gets, and what was heard.

@@ -41,6 +41,7 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
     let microphone = args.mic.map(open).transpose()?;
     let prints = speaker.is_none();
     let engine = Engine::start(config.clone(), speaker).await?;
+    engine.warm_up().await;
     let stop = stop_signal()?;
     // The usual soft limit of 1,024 files would refuse connections long before ours does.
     let _ = rlimit::increase_nofile_limit(u64::from(config.server.max_connections) + 1024);

@@ -39,7 +39,7 @@ use crate::journal::Executor;
 use crate::model::{Model, ModelKind};
 use crate::record::{Recorder, Series};
 use crate::route::Router;
-use crate::speech::{Embedder, Models, Workers};
+use crate::speech::{Embedder, Models, Priority, Workers};
 use crate::store::Store;
 
 /// The store, the models and the clips.
@@ -110,6 +110,14 @@ impl Engine {
             workers,
             live,
         })
+    }
+
+    /// Reads the selector's model now, so that no turn waits for it.
+    pub async fn warm_up(&self) {
+        if let Some(embedder) = self.embedder.clone() {
+            // A failure is logged by the turn that meets it too.
+            let _ = self.workers.run(Priority::Live, move || embedder.embed(&[])).await;
+        }
     }
 
     /// From now on, writes a record of each turn, if the configuration allows.

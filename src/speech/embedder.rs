@@ -12,7 +12,7 @@ use rten_vecmath::Gelu;
 use super::models::catalog::{MINILM_MODEL, MINILM_TOKENIZER};
 use super::nn::{Heads, Linear, Norm, Precision, Rows, Weights, add, read_pieces};
 use super::workers::helpers;
-use super::{Error, Models, Result};
+use super::{Error, Lazy, Models, Result};
 
 const LAYERS: usize = 6;
 const HEADS: Heads = Heads { count: 12, size: 32 };
@@ -26,6 +26,11 @@ const TEXTS_A_BATCH: usize = 8;
 
 /// Turns texts into unit vectors, whose dot product says how alike their meanings are.
 pub struct Embedder {
+    models: Models,
+    loaded: Lazy<Loaded>,
+}
+
+struct Loaded {
     pieces: WordPiece,
     model: Bert,
 }
@@ -56,20 +61,32 @@ impl Embedder {
     /// Changes whenever the vectors do, for the keys of caches that hold them.
     pub const VERSION: &str = "minilm-l6-2";
 
-    /// Loads the model, downloading it first if need be.
+    /// Downloads the model if need be. It is read only when first used, which a turn that a rule
+    /// answers never does.
     pub fn load(models: &Models) -> Result<Self> {
-        let pieces = models.load(&MINILM_TOKENIZER, read_pieces)?;
-        let pieces = WordPiece::from_vocab(pieces, Default::default());
-        Ok(Self { pieces, model: models.load(&MINILM_MODEL, Bert::load)? })
+        for file in [MINILM_TOKENIZER, MINILM_MODEL] {
+            models.fetch(&file)?;
+        }
+        Ok(Self { models: models.clone(), loaded: Lazy::default() })
     }
 
     /// One vector for each text, in order. It blocks for a few milliseconds a text.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let texts: anyhow::Result<Vec<_>> = texts.iter().map(|text| self.tokenize(text)).collect();
+        let loaded = self.loaded.get(|| Loaded::read(&self.models))?;
+        let texts: anyhow::Result<Vec<_>> =
+            texts.iter().map(|text| loaded.tokenize(text)).collect();
         let texts = texts.map_err(Error::inference)?;
         let batches =
-            texts.par_chunks(TEXTS_A_BATCH).flat_map_iter(|batch| self.model.embed(batch));
+            texts.par_chunks(TEXTS_A_BATCH).flat_map_iter(|batch| loaded.model.embed(batch));
         Ok(helpers().run(|| batches.collect()))
+    }
+}
+
+impl Loaded {
+    fn read(models: &Models) -> Result<Self> {
+        let pieces = models.load(&MINILM_TOKENIZER, read_pieces)?;
+        let pieces = WordPiece::from_vocab(pieces, Default::default());
+        Ok(Self { pieces, model: models.load(&MINILM_MODEL, Bert::load)? })
     }
 
     // `rten_text::Tokenizer` chains these same three steps, but cannot be shared between threads.

@@ -57,7 +57,8 @@ impl Models {
         })
     }
 
-    fn fetch(&self, file: &ModelFile) -> Result<PathBuf> {
+    /// The path of an intact copy of `file`.
+    pub(super) fn fetch(&self, file: &ModelFile) -> Result<PathBuf> {
         let root = self.folder.clone().unwrap_or_else(|| self.cache.join("models"));
         let path = root.join(file.local_path());
         if self.is_intact(file, &path) {
