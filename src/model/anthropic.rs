@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
 use serde_json::{Value as Json, json};
 
-use super::{Delta, Failure, Message, ModelConfig, Provider, Request, ToolCall, sse};
+use super::{Delta, Failure, Message, ModelConfig, Provider, Request, ToolCall, sse, text, tokens};
 use crate::contract::Tool;
 
 const VENDOR_URL: &str = "https://api.anthropic.com/v1";
@@ -114,8 +114,6 @@ struct Events {
 impl sse::Decoder for Events {
     fn event(&mut self, data: &str) -> Result<Vec<Delta>, Failure> {
         let event: Json = serde_json::from_str(data).map_err(|_| Failure::Broken)?;
-        let text = |json: &Json| json.as_str().unwrap_or_default().to_owned();
-        let tokens = |json: &Json| json.as_u64().unwrap_or(0) as u32;
         let (index, block, delta) =
             (event["index"].as_u64().unwrap_or(0), &event["content_block"], &event["delta"]);
         match event["type"].as_str().unwrap_or_default() {

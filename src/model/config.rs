@@ -37,7 +37,7 @@ pub struct ModelConfig {
     pub url: Option<String>,
     /// The model's name at the provider.
     pub name: Option<String>,
-    /// The environment variable that holds the key. The vendor's usual one is read only for its own URL.
+    /// The environment variable that holds the key. The vendor's usual one is read only for its own host.
     pub key_env: Option<String>,
     /// How much the model may do.
     #[schemars(with = "u8", range(min = 1, max = 3))]
@@ -113,11 +113,19 @@ impl ModelConfig {
         Ok(url)
     }
 
+    /// Whether requests go to the vendor's own server over TLS, however the path is written.
+    pub(super) fn is_at(&self, vendor_url: &str) -> bool {
+        let server = |url: &str| {
+            let url =
+                Url::parse(url).ok().filter(|url| ["https", "wss"].contains(&url.scheme()))?;
+            Some((url.host()?.to_owned(), url.port_or_known_default()))
+        };
+        self.url.as_deref().is_none_or(|url| server(url) == server(vendor_url))
+    }
+
     /// The key. A vendor's usual variable is never sent to anyone else's server.
     pub(super) fn key(&self, vendor_url: &str, vendor_env: &str) -> Option<String> {
-        let is_vendor =
-            self.url.as_deref().is_none_or(|url| url.trim_end_matches('/') == vendor_url);
-        let variable = self.key_env.as_deref().or(is_vendor.then_some(vendor_env))?;
+        let variable = self.key_env.as_deref().or(self.is_at(vendor_url).then_some(vendor_env))?;
         let key = std::env::var(variable)
             .ok()
             .map(|key| key.trim().to_owned())
@@ -129,5 +137,24 @@ impl ModelConfig {
             );
         }
         key
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vendor_is_known_by_its_server_and_not_by_its_path() {
+        let is_vendor = |url: &str| {
+            let config = ModelConfig { url: Some(url.into()), ..ModelConfig::default() };
+            config.is_at("https://api.example.com/v1")
+        };
+        assert!(is_vendor("https://api.example.com"));
+        assert!(is_vendor("https://api.example.com/v1/messages"));
+        assert!(is_vendor("wss://api.example.com/v1/realtime?model=any"));
+        assert!(!is_vendor("http://api.example.com/v1"));
+        assert!(!is_vendor("https://api.example.com:8443/v1"));
+        assert!(!is_vendor("https://api.example.com.example.org/v1"));
     }
 }

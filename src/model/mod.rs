@@ -190,3 +190,13 @@ impl Failure {
         Self::Status { status: status.as_u16(), retry_after }
     }
 }
+
+/// A string in a provider's event, which is empty if it is missing.
+fn text(json: &Json) -> String {
+    json.as_str().unwrap_or_default().to_owned()
+}
+
+/// A count of tokens in a provider's event, which is 0 if it is missing.
+fn tokens(json: &Json) -> u32 {
+    json.as_u64().unwrap_or(0) as u32
+}

@@ -42,11 +42,8 @@ impl OpenAi {
         let messages: Vec<_> =
             std::iter::once(system).chain(request.messages.iter().flat_map(messages)).collect();
         // OpenAI's reasoning models refuse the older key, and Ollama knows no other.
-        let limit = if self.url.as_str().starts_with(VENDOR_URL) {
-            "max_completion_tokens"
-        } else {
-            "max_tokens"
-        };
+        let limit =
+            if self.config.is_at(VENDOR_URL) { "max_completion_tokens" } else { "max_tokens" };
         let mut body = json!({
             "model": self.config.name.as_deref().unwrap_or("default"),
             "messages": messages,

@@ -17,7 +17,7 @@ use tokio_tungstenite::tungstenite::{self, Message as Frame};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
 
 use super::history::History;
-use crate::model::{Delta, Failure, Heard, Message, ToolCall};
+use crate::model::{Delta, Failure, Heard, Message, ToolCall, text, tokens};
 
 /// After this long without a cancel being confirmed, or a write being taken, the socket is given up.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -209,8 +209,6 @@ impl Call {
             (_, Some("max_output_tokens")) => return vec![Err(Failure::TooLong)],
             _ => return vec![Err(Failure::Broken)],
         }
-        let text = |json: &Json| json.as_str().unwrap_or_default().to_owned();
-        let tokens = |json: &Json| json.as_u64().unwrap_or(0) as u32;
         let calls = response["output"]
             .as_array()
             .into_iter()
