@@ -41,8 +41,8 @@ struct Column<'a> {
     spec: &'a ColumnSpec,
     at: usize,
     needs: Option<usize>,
-    starts: Option<usize>,
-    expires: Option<usize>,
+    starts: Option<(usize, DateOrder)>,
+    expires: Option<(usize, DateOrder)>,
     mark: DecimalMark,
     order: DateOrder,
 }
@@ -165,6 +165,11 @@ impl<'a> Plan<'a> {
                 };
                 let [needs, starts, expires] = [&spec.needs, &spec.starts, &spec.expires]
                     .map(|header| locate(loader, header.as_ref()?, is_own));
+                let [starts, expires] = [starts, expires].map(|at| {
+                    at.map(|at| {
+                        (at, DateOrder::of(sheet.rows.iter().map(|(_, cells)| text(cells, at))))
+                    })
+                });
                 let kind = loader.store.field(key).map(|field| loader.store[field].kind);
                 let cells_if = |is_wanted: bool| {
                     sheet
@@ -314,8 +319,9 @@ impl<'a> Plan<'a> {
         if is_unknown || column.needs.is_some_and(|at| text(cells, at).is_empty()) {
             return Ok(None);
         }
-        let when = |at: Option<usize>| {
-            at.map(|at| text(cells, at)).filter(|cell| !cell.is_empty()).map(str::to_owned)
+        let when = |dates: Option<(usize, DateOrder)>| {
+            let cell = dates.map(|(at, order)| order.settle(text(cells, at)).into_owned());
+            cell.filter(|cell| !cell.is_empty())
         };
         if !loader.moment.holds(&Dated {
             starts: when(column.starts),

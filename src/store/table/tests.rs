@@ -129,6 +129,13 @@ fn a_column_of_dates_shows_whether_the_day_comes_first() {
 }
 
 #[test]
+fn a_column_of_expiry_dates_shows_its_order_too() {
+    let toml = "fields.price.type = 'money'\ntables = [{ file = 'table.csv', columns = { name = 'Item', price = { from = 'Price', expires = 'Until' } } }]";
+    let store = load(toml, "Item,Price,Until\nBeans,2,03/04/2999\nPeas,3,25/04/2001\n").unwrap();
+    assert_eq!(facts(&store), ["beans.price $2.00"]);
+}
+
+#[test]
 fn a_row_without_a_variant_is_not_lost_beside_one_with() {
     let store =
         load(COLUMNS, "Item Name,Size,Price,Allergens\nCider,,3.50,\nCider,large,4.75,\n").unwrap();
