@@ -117,7 +117,7 @@ function setScene(scene, title) {
   cards.replaceChildren(...(order ? [order.element] : []));
   offer("", []);
   part("caption").textContent = "";
-  part("refused").hidden = true;
+  part("refused").hidden = part("busy").hidden = true;
   part("start-over").hidden = scene === "welcome";
 }
 
@@ -232,7 +232,9 @@ client.on("recap", ({ model_failed }) => {
   if (model_failed) part("no-model").hidden = false;
 });
 client.on("error", ({ code }) => {
-  if (code !== "voice_failed") part("refused").hidden = false;
+  if (code === "voice_failed") return;
+  part("busy").hidden = code !== "busy";
+  part("refused").hidden = code === "busy";
 });
 
 client.on("proposal", (proposal) => {

@@ -129,6 +129,25 @@ test("a lost connection clears the facts, and comes back by itself", async (t) =
   await card(page, "Parking is free after 6 PM.").waitFor();
 });
 
+test("speech that is lost or turned away gets a notice, until the next question", async (t) => {
+  const daemon = await Daemon.start(t);
+  /** @type {import("playwright-core").WebSocketRoute | undefined} */
+  let socket;
+  const { page } = await open(t, daemon.url("/kiosk"));
+  await page.routeWebSocket(/talk/, (route) => (socket = route).connectToServer());
+  await page.reload();
+  await state(page, "idle");
+
+  for (const [code, words] of Object.entries({ speech_lost: "ask again", busy: "too busy" })) {
+    socket?.send(JSON.stringify({ type: "error", code, message: "" }));
+    await page.getByText(words).waitFor();
+    assert.equal(await page.locator(".notice:visible").count(), 1);
+  }
+  await ask(page, "how much is the sundae");
+  await card(page, "$5.50").waitFor();
+  assert.equal(await page.locator(".notice:visible").count(), 0);
+});
+
 test("an item named like an HTML tag is shown as text", async (t) => {
   const daemon = await Daemon.start(t);
   const { page } = await open(t, daemon.url("/kiosk"));
