@@ -3,7 +3,7 @@
 use super::Request;
 use crate::protocol::EscalationReason;
 use crate::spoken::Value;
-use crate::store::{FactId, FieldIx, ItemIx, Subject};
+use crate::store::{FactId, FieldIx, ItemIx, Store, Subject};
 
 /// More lines than this are a recital, and not an answer.
 pub(super) const MOST_IDS: usize = 6;
@@ -27,13 +27,18 @@ pub enum Choice {
 
 impl Choice {
     /// The choice of one line. `guide`, `fallback` and `escalate` are outcomes of their own.
-    pub(super) fn of_line(id: FactId) -> Self {
+    fn of_line(id: FactId) -> Self {
         match id.as_str() {
             "guide" => Self::Guide,
             "fallback" => Self::Decline,
             "escalate" => Self::Escalate(EscalationReason::Requested),
             _ => Self::Answer(vec![id]),
         }
+    }
+
+    /// The same for an ID that the store may lack, which is declined.
+    pub(super) fn of_id(store: &Store, id: &str) -> Self {
+        store.line(id).map_or(Self::Decline, |line| Self::of_line(line.id().clone()))
     }
 
     pub(super) fn of_lines(ids: Vec<FactId>) -> Self {

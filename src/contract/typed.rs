@@ -67,9 +67,7 @@ impl Decided {
 
     /// What to do, where the options were line IDs. One that the store lacks is declined.
     pub fn selection(&self, store: &Store) -> Selection {
-        let choice = store
-            .line(&self.choice)
-            .map_or(Choice::Decline, |line| Choice::of_line(line.id().clone()));
+        let choice = Choice::of_id(store, &self.choice);
         Selection { confidence: Some(self.confidence), ..choice.into() }
     }
 }

@@ -14,6 +14,7 @@ mod order;
 mod order_simulation;
 mod outbox;
 mod recap;
+mod reload;
 mod reply;
 mod screen;
 #[cfg(test)]
@@ -142,8 +143,13 @@ impl Dialog {
         self.timers.next()
     }
 
-    /// Whether a turn is under way, or has lines left to send.
+    /// Whether a turn is under way, or has left effects that are yet to be polled.
     pub fn is_busy(&self) -> bool {
+        self.is_mid_turn() || !self.outbox.effects.is_empty()
+    }
+
+    /// Whether a turn is under way, or has lines left to send.
+    fn is_mid_turn(&self) -> bool {
         !matches!(self.turn.phase, Phase::Over)
             || self.outbox.unsent() > 0
             || self.partial.is_some()
@@ -242,7 +248,7 @@ impl Dialog {
             Timer::Draft => self.give_up_on_draft(),
             Timer::Proposal => self.end_proposal(ActionStatus::Void),
             Timer::Heard => self.settle_once_heard(),
-            Timer::Idle if self.is_busy() => {
+            Timer::Idle if self.is_mid_turn() => {
                 self.timers.set(Timer::Idle, self.now + Duration::from_secs(1))
             }
             Timer::Idle => self.forget(),

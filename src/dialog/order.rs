@@ -50,6 +50,11 @@ impl Orders {
         }
     }
 
+    /// The context in which "it" stands for what was last ordered.
+    fn context(&self) -> Context {
+        Context::about(self.basket.iter().flat_map(Basket::focus).collect())
+    }
+
     /// How the errand or the basket stands in this store.
     fn review(&mut self, store: &Store) -> Option<Review> {
         match &self.errand {
@@ -154,9 +159,7 @@ impl Dialog {
             }
         }
         if let Some(question) = said.question {
-            let context =
-                Context::about(self.orders.basket.iter().flat_map(Basket::focus).collect());
-            let answer = self.snapshot.router.by_keywords(&question, &context);
+            let answer = self.snapshot.router.by_keywords(&question, &self.orders.context());
             self.present(answer);
         }
         self.review(via);
@@ -238,7 +241,7 @@ impl Dialog {
     }
 
     fn end_with(&mut self, lines: Vec<Line>, outcome: Outcome, via: Via) {
-        let context = Context::about(self.orders.basket.iter().flat_map(Basket::focus).collect());
+        let context = self.orders.context();
         self.present(Decision { outcome, via, lines, chips: Vec::new(), context });
         self.end_response(Ending::Done(outcome, via));
     }
@@ -269,7 +272,7 @@ impl Dialog {
     }
 
     /// Takes over a decision that is an action's own line, `escalate`, a call to repeat a read-back,
-    /// or the decline of a question about an option.
+    /// the decline of a question about an option, or thanks for an order that is not yet approved.
     pub(super) fn take_decision(&mut self, decision: &Decision) -> bool {
         let ([line], store) = (&decision.lines[..], &self.snapshot.store) else { return false };
         let id = line.id().as_str();
@@ -282,16 +285,21 @@ impl Dialog {
             return true;
         } else if store.action(id).is_some_and(|action| !store[action].takes_items) {
             self.orders.errand = Some(Errand::Action(id.to_owned()));
-        } else if id != "repeat"
-            || !matches!(
-                self.earlier.back().and_then(|turn| turn.taken.as_ref()),
-                Some(Taken::Reviewed)
-            )
-        {
+        } else if !self.calls_for_review(id) {
             return false;
         }
         self.review(decision.via);
         true
+    }
+
+    fn calls_for_review(&self, line: &str) -> bool {
+        let last_taken = self.earlier.back().and_then(|turn| turn.taken.as_ref());
+        match line {
+            "repeat" => matches!(last_taken, Some(Taken::Reviewed)),
+            // "You're welcome" would send the customer off believing that it was placed.
+            "thanks" => self.orders.basket.is_some() || self.orders.errand.is_some(),
+            _ => false,
+        }
     }
 
     /// Moves the order from the `old` store to the one in use. A proposal that would now differ is void.

@@ -71,7 +71,7 @@ impl Tally {
 impl Dialog {
     /// Settles a turn that has been played out, or sets the timer for when it will have been.
     pub(super) fn settle_once_heard(&mut self) {
-        if self.tally.is_none() || self.is_busy() || self.outbox.is_stalled() {
+        if self.tally.is_none() || self.is_mid_turn() || self.outbox.is_stalled() {
             return;
         }
         match self.outbox.quiet_at(self.now) {

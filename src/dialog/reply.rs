@@ -264,9 +264,10 @@ impl Dialog {
 
     /// A text's sentences, if it has any and all of them are clean.
     pub(super) fn cleared(&self, text: &str) -> Option<Vec<Cleared>> {
-        let mut stream = Reply::from_model(self).stream;
-        let judgements = stream.push(text).into_iter().chain(stream.finish());
+        let judgements =
+            self.snapshot.guard.judge_each(text, self.turn.words(), self.context.focus());
         judgements
+            .into_iter()
             .map(|judgement| judgement.cleared)
             .collect::<Option<Vec<_>>>()
             .filter(|all| !all.is_empty())

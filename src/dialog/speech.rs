@@ -69,7 +69,7 @@ impl Dialog {
 
     fn barge_in(&mut self) {
         self.outbox.send(ServerMessage::SpeechStarted);
-        self.turn.spoken.was_cut = self.is_busy() || self.outbox.quiet_at(self.now) > self.now;
+        self.turn.spoken.was_cut = self.is_mid_turn() || self.outbox.quiet_at(self.now) > self.now;
         self.interrupt();
     }
 
@@ -137,7 +137,10 @@ mod tests {
                         let audio = Audio { pcm: vec![0; 16_000].into(), rate: 8_000 };
                         dialog.handle(now, Input::Rendered(ticket, Some(audio)));
                     }
-                    Effect::Send(ServerMessage::Say { id, .. }) => told.extend(id),
+                    Effect::Send(ServerMessage::Say { id, .. }) => {
+                        assert!(dialog.is_busy(), "a shutdown would not wait for the line's audio");
+                        told.extend(id)
+                    }
                     Effect::Send(ServerMessage::Flush) => told.push("flush".into()),
                     _ => {}
                 }

@@ -1,7 +1,5 @@
 //! One turn, from the user's words to the lines that answer them.
 
-use std::sync::Arc;
-
 use super::order::Taken;
 use super::outbox::{Ending, Step};
 use super::recap::Tally;
@@ -9,13 +7,12 @@ use super::reply::{Drafts, Reply};
 use super::speech::Spoken;
 use super::timers::Timer;
 use super::{
-    Dialog, Effect, Question, REMEMBERED_TURNS, Responder, Snapshot, Task, Thought, Utterance,
-    screen,
+    Dialog, Effect, Question, REMEMBERED_TURNS, Responder, Task, Thought, Utterance, screen,
 };
 use crate::contract::{Choice, Exchange};
 use crate::order::{Basket, Said};
-use crate::protocol::{CancelReason, Outcome, ResponseId, ServerMessage, TurnId, Via};
-use crate::route::{Context, Decision};
+use crate::protocol::{CancelReason, Outcome, ResponseId, TurnId, Via};
+use crate::route::Decision;
 use crate::store::{FactId, Line};
 
 #[derive(Clone, Default)]
@@ -203,20 +200,16 @@ impl Dialog {
         let is_declined = matches!(decision.outcome, Outcome::Fallback | Outcome::Guide);
         let is_news = decision.lines.iter().any(|line| !self.turn.lines().any(|said| said == line));
         match purpose {
-            Purpose::Complete(via) if self.is_small_talk(&decision) => {
+            Purpose::Complete(via) if is_small_talk(&decision) => {
                 self.end_response(Ending::Done(Outcome::Chat, via));
             }
             // A correction answers the user's question. Only where that gives nothing is it about the claim.
-            Purpose::Correct(facts) if is_declined || !is_news || self.is_small_talk(&decision) => {
+            Purpose::Correct(facts) if is_declined || !is_news || is_small_talk(&decision) => {
                 let about_claim = self.vouch_for(facts);
                 self.conclude(about_claim.unwrap_or(decision));
             }
             _ => self.conclude(decision),
         }
-    }
-
-    fn is_small_talk(&self, decision: &Decision) -> bool {
-        decision.lines.iter().all(|line| *line.id() == "greeting")
     }
 
     /// A model's choice, checked against what the user named.
@@ -305,59 +298,13 @@ impl Dialog {
         self.settle();
     }
 
-    fn abandon(&mut self) {
+    pub(super) fn abandon(&mut self) {
         self.drop_rest_of_draft();
         self.end_response(Ending::Cancelled(CancelReason::Interrupted, Vec::new()));
     }
+}
 
-    /// Moves to a new snapshot. A turn that is under way, or whose lines no longer hold, starts again.
-    pub(super) fn change_store(&mut self, snapshot: Arc<Snapshot>) {
-        let old = std::mem::replace(&mut self.snapshot, snapshot);
-        let store = self.snapshot.store.clone();
-        self.outbox.send(ServerMessage::StoreChanged { store: store.version().to_owned() });
-        let is_unstarted = matches!(self.turn.phase, Phase::Screening | Phase::AwaitingDraft);
-        let is_void = self.outbox.is_void_in(&store, self.now);
-        let starts_again = !is_unstarted && (is_void || self.turn.response.is_some());
-        if starts_again {
-            self.abandon();
-            self.turn.said.clear();
-            self.turn.outcome = None;
-        }
-        if is_void || starts_again {
-            self.outbox.stop(self.now, |utterance| !is_void && utterance.is_safety());
-        }
-        self.carry_over();
-        self.carry_order(&old.store);
-        if starts_again {
-            self.start_response(Some(self.last_response));
-            self.route(Purpose::Answer);
-        } else if matches!(self.turn.phase, Phase::Screening) {
-            self.think(Task::Screen);
-        }
-    }
-
-    /// Puts what the conversation remembers into the new snapshot's words and indices.
-    fn carry_over(&mut self) {
-        let Snapshot { store, router, .. } = &*self.snapshot;
-        let question = crate::order::fixed(store, "action_confirm");
-        self.context = Context::default();
-        self.turn.spoken.before = Context::default();
-        for turn in self.earlier.iter_mut().chain([&mut self.turn]) {
-            let anew = |utterance: Utterance| match utterance {
-                Utterance::Store(line) if line == question => Some(Utterance::Store(line)),
-                Utterance::Store(line) => store.line(line.id().as_str()).map(Utterance::Store),
-                sentence => Some(sentence),
-            };
-            turn.said = std::mem::take(&mut turn.said).into_iter().filter_map(anew).collect();
-            // Only a turn about one fact leaves a focus that can be rebuilt without doubt.
-            self.context = match turn.lines().collect::<Vec<_>>()[..] {
-                [line] => router
-                    .tap(line.id().as_str(), &self.context)
-                    .map(|tapped| tapped.context)
-                    .unwrap_or_default(),
-                [] if turn.outcome.is_none() => std::mem::take(&mut self.context),
-                _ => Context::default(),
-            };
-        }
-    }
+/// Whether the store would only say what a model's own pleasantry says.
+fn is_small_talk(decision: &Decision) -> bool {
+    decision.lines.iter().all(|line| ["greeting", "thanks", "stop"].contains(&line.id().as_str()))
 }

@@ -74,6 +74,17 @@ async fn when_nothing_is_left_the_words_are_routed_without_the_model() {
 }
 
 #[tokio::test]
+async fn small_talk_that_is_partly_withheld_is_not_answered_twice() {
+    let daemon = Daemon::start().await;
+    for (words, reply) in [("hello", "Hello!"), ("thanks", "You're welcome!"), ("bye", "Goodbye!")]
+    {
+        let mut client = asked(&daemon, words).await;
+        client.draft(&format!("{reply} Bienvenue chez nous."), true).await;
+        assert_eq!(client.response().await.texts(), [reply]);
+    }
+}
+
+#[tokio::test]
 async fn a_safety_line_takes_the_turn_from_the_clients_model() {
     let daemon = Daemon::start().await;
     let mut client = asked(&daemon, "we need an ambulance").await;

@@ -84,6 +84,18 @@ async fn an_order_is_completed_changed_and_approved() {
 }
 
 #[tokio::test]
+async fn thanks_neither_approves_an_order_nor_sounds_as_if_it_had() {
+    let daemon = shop().await;
+    let mut client = daemon.client().await;
+    let read_back = client.ask("a lemonade please").await;
+    assert_eq!(client.ask("thank you").await.texts(), read_back.texts());
+    assert!(journal(&daemon).is_empty());
+    client.ask("yes").await;
+    assert_eq!(journal(&daemon).len(), 1);
+    assert_eq!(client.ask("thank you").await.texts(), ["You're welcome."]);
+}
+
+#[tokio::test]
 async fn a_proposal_is_bound_to_its_conversation_and_to_its_prices() {
     let daemon = shop().await;
     let (mut client, mut stranger) = (daemon.client().await, daemon.client().await);

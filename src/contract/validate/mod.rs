@@ -129,9 +129,7 @@ fn intent(
         .ok_or_else(|| Rejection::new("`intent` is not one of its values"))?;
     Ok(match intent.strip_prefix(FIELD_INTENT) {
         Some(id) => Choice::Answer(facts(store, &subjects()?, [field(store, id)?])),
-        None => {
-            store.line(&intent).map_or(Choice::Decline, |line| Choice::of_line(line.id().clone()))
-        }
+        None => Choice::of_id(store, &intent),
     })
 }
 
