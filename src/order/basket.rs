@@ -177,6 +177,24 @@ impl Basket {
         self.rows.iter().position(|row| !row.is_settled())
     }
 
+    /// A question names only the item, so its answer holds for each row that would get the same one.
+    pub(super) fn spread_answer(&mut self, at: usize, before: &Row) {
+        let after = self.rows[at].clone();
+        if !after.subjects.iter().all(|subject| before.subjects.contains(subject)) {
+            return;
+        }
+        let is_alike = |row: &&mut Row| row.subjects == before.subjects && !row.is_settled();
+        for row in self.rows.iter_mut().filter(is_alike) {
+            row.subjects.clone_from(&after.subjects);
+            row.is_recent |= after.is_recent;
+            for (option, value) in &mut row.options {
+                if before.options.get(option) == Some(&None) {
+                    *value = value.or(after.options.get(option).copied().flatten());
+                }
+            }
+        }
+    }
+
     /// Records that something is left out, with the line that names it.
     pub(super) fn note(&mut self, line: Option<Line>) {
         self.left_out = true;

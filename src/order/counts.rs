@@ -29,6 +29,9 @@ impl Editor<'_> {
             (Verb::Add, Opener::A) if self.is_another(last, &phrase) => {
                 self.share(rest, 1, &phrase)
             }
+            (Verb::Add, Opener::A) if is_part && self.waiting_after(last).is_some() => {
+                self.share(last, 1, &phrase)
+            }
             (_, Opener::Place(_)) if self.basket.rows[last].quantity > Some(1) => {
                 phrase.is_part = true;
                 self.share(last, 1, &phrase);
@@ -124,14 +127,28 @@ impl Editor<'_> {
         if phrase.verb == Verb::Add && !phrase.is_part && (phrase.is_further || is_beyond) {
             return self.copy(from, count, phrase);
         }
-        let part = Row { quantity: Some(count), ..row.clone() };
-        self.rest = (count < quantity).then(|| {
+        let next = self.waiting_after(from);
+        let taken = if next.is_some() { count.min(quantity) } else { count };
+        let part = Row { quantity: Some(taken), ..row.clone() };
+        let left = (count < quantity).then(|| {
             self.push(Row { quantity: Some(quantity - count), is_recent: true, ..part.clone() })
         });
+        self.rest = left.or(next);
         self.group.extend(self.rest);
         self.basket.rows[from] = part;
         self.describe(from, phrase);
         (self.current, self.is_sharing) = (Some(vec![from]), true);
+        if let Some(next) = next.filter(|_| taken < count) {
+            self.share(next, count - taken, phrase);
+        }
+    }
+
+    /// The next row that waits for the same answer, so that "two small, one large" is shared over it.
+    fn waiting_after(&self, from: usize) -> Option<usize> {
+        let rows = &self.basket.rows;
+        let is_waiting = |row: &Row| !row.is_settled() && row.subjects == rows[from].subjects;
+        let is_answering = self.asked.is_some_and(|asked| asked <= from) && !rows[from].is_recent;
+        (from + 1..rows.len()).find(|&at| is_answering && is_waiting(&rows[at]))
     }
 
     /// More of a row's item: just like it, unless the phrase says how.

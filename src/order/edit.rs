@@ -53,6 +53,8 @@ impl Counter<'_> {
             .filter(|&at| std::mem::take(&mut basket.rows[at].is_recent))
             .collect();
         let asked = basket.asked();
+        let answered = asked.filter(|_| matches!(&phrases[..], [only] if only.is_plain_answer()));
+        let answered = answered.map(|at| (at, basket.rows[at].clone()));
         let mut editor = Editor {
             counter: *self,
             basket,
@@ -70,6 +72,9 @@ impl Counter<'_> {
             editor.had_with = has_with;
         }
         let Editor { mut basket, recent, .. } = editor;
+        if let Some((at, before)) = answered {
+            basket.spread_answer(at, &before);
+        }
         if !basket.rows.iter().any(|row| row.is_recent) {
             recent.into_iter().for_each(|at| basket.rows[at].is_recent = true);
         }

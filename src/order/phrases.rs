@@ -90,6 +90,16 @@ impl Phrase {
         self.is_foreign || self.item.as_ref().is_some_and(|named| named.fit == Fit::Lacking)
     }
 
+    /// Whether it could answer a question without singling out some of what was asked about.
+    pub fn is_plain_answer(&self) -> bool {
+        match self.opener {
+            Opener::None | Opener::A | Opener::It => true,
+            Opener::The => self.all_details().count() <= 1,
+            Opener::Place(_) | Opener::Last => !self.has_details(),
+            _ => false,
+        }
+    }
+
     fn end_noun(&mut self) {
         self.has_noun = true;
         self.describing.append(&mut self.details);

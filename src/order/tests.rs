@@ -104,11 +104,28 @@ fn what_is_open_is_asked_for() {
 }
 
 #[test]
+fn one_answer_settles_each_row_that_its_question_fits() {
+    check("
+        two burritos, one with guac / large => 1 large burrito: guacamole. 1 large burrito.
+        two burritos, one with guac / the second one => 1 large burrito: guacamole. 1 large burrito.
+        two burritos, one with guac / one small one large => 1 small burrito: guacamole. 1 large burrito.
+        two burritos, one with guac / a small and a large => 1 small burrito: guacamole. 1 large burrito.
+        two burritos, one with guac / a large => 1 large burrito: guacamole. 1 large burrito.
+        three burritos, one red, one green / two small one large => 1 small burrito: red salsa. 1 small burrito: green salsa. 1 large burrito.
+        two burritos, one with guac / one large / small => 1 large burrito: guacamole. 1 small burrito.
+        a burrito with guac and a small burrito / large => 1 large burrito: guacamole. 1 small burrito.
+        two sodas please, one with guac / lime => 1 lime soda: guacamole. 1 lime soda.
+        two tacos with salsa, one with guac / red => 1 taco: red salsa and guacamole. 1 taco: red salsa.
+    ");
+}
+
+#[test]
 fn an_order_can_be_changed() {
     check(
         "
         a small burrito and fries / yes, but make it large => 1 large burrito. 1 fries.
         a taco / and a taco => 2 tacos.
+        a taco / and fries, thanks, bye => 1 taco. 1 fries.
         two tacos / make it three / remove one => 2 tacos.
         a taco and fries / take the taco off => 1 fries.
         a taco with red salsa / change the red to green => 1 taco: green salsa.
