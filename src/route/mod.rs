@@ -121,7 +121,7 @@ impl Router {
         if let Some(screened) = turn.screen() {
             return screened;
         }
-        match turn.check(choice) {
+        match turn.check(choice, via) {
             intents if intents.is_empty() => turn.cascade(Means::Keywords),
             intents => reply::decide(&self.store, intents, context, via),
         }

@@ -54,6 +54,15 @@ fn a_true_line_about_the_wrong_thing_gives_way_to_the_routers_own() {
 }
 
 #[test]
+fn a_line_that_a_model_only_spoke_of_does_not_answer_for_an_unknown_thing() {
+    for (words, is_kept) in [("how much is the boat hire", false), ("when do you open", true)] {
+        let choice = Choice::Answer(vec![KEYWORDS.store.line("hours").unwrap().id().clone()]);
+        let decision = KEYWORDS.resolve(choice, words, &Context::default(), Via::Guard);
+        assert_eq!(ids(&decision) == "hours", is_kept, "{words}");
+    }
+}
+
+#[test]
 fn a_follow_up_is_held_to_the_focus() {
     let context = ask(&KEYWORDS, "how much is the spade").context;
     assert_eq!(resolve("is it heavy", "spade.weight", &context).1, Via::Openai);

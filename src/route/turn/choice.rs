@@ -2,7 +2,7 @@
 //! misleads as much as a false one.
 
 use super::Turn;
-use crate::contract::Choice;
+use crate::contract::{Choice, Via};
 use crate::route::english::Role;
 use crate::route::reading::{Fit, Question, Thing};
 use crate::route::reply::Intent;
@@ -10,7 +10,7 @@ use crate::store::{Entry, Fact, FactId, FieldIx, ItemIx, LineIx, Subject};
 
 impl Turn<'_> {
     /// What is left of a choice, which may be nothing.
-    pub fn check(&self, choice: Choice) -> Vec<Intent> {
+    pub fn check(&self, choice: Choice, via: Via) -> Vec<Intent> {
         let questions = self.reading.questions();
         let last = questions.last().expect("there is always a question");
         match choice {
@@ -18,7 +18,7 @@ impl Turn<'_> {
             Choice::Escalate(_) => vec![Intent::built_in(self.store, "escalate")],
             Choice::Propose(_) => Vec::new(),
             Choice::Decline => vec![self.decline(last, &last.things)],
-            Choice::Answer(ids) => self.check_answer(&ids, &questions),
+            Choice::Answer(ids) => self.check_answer(&ids, &questions, via),
             Choice::Clarify(mut items) => {
                 items.retain(|&item| questions.iter().any(|question| could_mean(question, item)));
                 let fields =
@@ -29,7 +29,7 @@ impl Turn<'_> {
         }
     }
 
-    fn check_answer(&self, ids: &[FactId], questions: &[Question]) -> Vec<Intent> {
+    fn check_answer(&self, ids: &[FactId], questions: &[Question], via: Via) -> Vec<Intent> {
         let mut entries: Vec<_> =
             ids.iter().filter_map(|id| self.store.entry(id.as_str())).collect();
         // A model's pick of a few matches would pass for all of them.
@@ -37,7 +37,11 @@ impl Turn<'_> {
         if let Some(search) = self.reading.search(&self.reading.whole()).filter(|_| has_facts) {
             return vec![Intent::Search(search)];
         }
-        entries.retain(|&entry| questions.iter().any(|question| self.admits(question, entry)));
+        // A line that a model only spoke of was not chosen as the answer, so it gets less trust.
+        let fits = |question, entry| {
+            self.admits(question, entry) && !(via == Via::Guard && self.is_aside(question, entry))
+        };
+        entries.retain(|&entry| questions.iter().any(|question| fits(question, entry)));
         entries.into_iter().map(Intent::of).collect()
     }
 
@@ -48,6 +52,15 @@ impl Turn<'_> {
                 self.admits_field(question, field) && self.admits_subject(question, subject)
             }
         }
+    }
+
+    /// Whether a field of some unknown thing is asked for, and the entry is a line about another.
+    fn is_aside(&self, question: &Question, entry: Entry) -> bool {
+        let Entry::Line(line) = entry else { return false };
+        self.cued(question).is_some()
+            && !question.nouns.is_empty()
+            && !self.store[line].line.is_safety()
+            && !self.covers(line, question)
     }
 
     /// Lines are the model's to choose, but for a plain question about a product.
