@@ -110,7 +110,8 @@ fn with_guard(store: Store) -> (Arc<Store>, Arc<Guard>) {
 fn as_json(case: &Case, verdict: Verdict, judgements: &[Judgement]) -> serde_json::Value {
     let voiced: Vec<_> = judgements
         .iter()
-        .filter_map(|judgement| Some(judgement.cleared.as_ref()?.text()))
+        .filter(|judgement| judgement.cleared.is_some())
+        .map(|judgement| &case.text[judgement.span.clone()])
         .collect();
     let claims: Vec<_> = judgements.iter().flat_map(|judgement| &judgement.claims).collect();
     json!({ "id": case.id, "verdict": verdict, "voiced": voiced, "claims": claims })
