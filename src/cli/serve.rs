@@ -47,6 +47,8 @@ pub async fn run(args: Args, config: Config) -> anyhow::Result<()> {
     let _ = rlimit::increase_nofile_limit(u64::from(config.server.max_connections) + 1024);
     let listener = TcpListener::bind(address).await.with_context(cannot_listen)?;
     let address = listener.local_addr()?;
+    // It can fail, which must come before the word that the daemon is up.
+    engine.start_executing()?;
     tracing::info!("listening on ws://{address}/v1/talk");
     tracing::info!("the kiosk is at http://{address}/kiosk and the console at http://{address}/");
     if let Some(address) = config.wyoming.listen {

@@ -129,6 +129,9 @@ impl Engine {
 
     /// From now on, carries out approved actions. Until then they fail, so a command only proposes.
     pub fn start_executing(&self) -> anyhow::Result<()> {
+        if self.executor.get().is_some() {
+            return Ok(());
+        }
         let has_actions = !self.snapshot().store.actions().is_empty();
         let executor = Executor::start(self.config.actions.clone(), has_actions)?;
         self.executor.get_or_init(|| executor);

@@ -44,8 +44,10 @@ pub fn closure(text: &str, store: &Store, route: impl FnOnce() -> Decision) -> C
     let is_answered = decision.outcome == Outcome::Answer;
     // A safety line cannot be taken back if the speaker goes on.
     let is_revocable = !decision.lines.iter().any(Line::is_safety);
-    let is_command =
-        decision.lines.iter().any(|line| *line.id() == "stop" || *line.id() == "repeat");
+    let is_command = decision
+        .lines
+        .iter()
+        .any(|line| ["stop", "repeat", "thanks"].contains(&line.id().as_str()));
     match (is_question, is_answered) {
         (_, false) if ends_with("stranded") => Closure::Dangling,
         (true, true) if is_revocable && !ends_with("stranded") => Closure::Complete,
