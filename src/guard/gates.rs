@@ -16,8 +16,8 @@ pub(super) fn is_polar(words: &Sentence) -> bool {
     inverted | intoned != 0 || words.grammar.has("indirect_question")
 }
 
-/// The gates that these words open.
-pub(super) fn opened_by(words: &Sentence, is_polar: bool) -> Vec<&'static str> {
+/// The gates that these words open. `is_sold_out` is whether an item that they are about is.
+pub(super) fn opened_by(words: &Sentence, is_polar: bool, is_sold_out: bool) -> Vec<&'static str> {
     let grammar = &words.grammar;
     // What the guard cannot read might be a question.
     let plain = !is_polar && !words.is_foreign();
@@ -33,12 +33,17 @@ pub(super) fn opened_by(words: &Sentence, is_polar: bool) -> Vec<&'static str> {
         ("open", open),
         ("unasked", unasked),
         ("untimed", !grammar.has("timing")),
-        ("unawaited", !is_polar || !grammar.has("outcome")),
+        ("unawaited", !(grammar.has("command") || is_polar && grammar.has("outcome"))),
+        ("stocked", !is_sold_out),
+        ("closing", social || plain && grammar.has("closing")),
+        ("correcting", social || grammar.has("correction")),
+        ("proud", unasked && told && grammar.has("achievement")),
+        ("cheered", unasked && told && grammar.has("good_news")),
         ("greeted", grammar.starts_at("timely_greeting", 0)),
         ("pointing", social || silent || grammar.has("pointer") && !grammar.has("comparison")),
         ("informing", unasked && grammar.starts_at("information_request", 0)),
         ("requesting", open && grammar.has("request")),
-        ("helping", silent || open && grammar.is("help_request")),
+        ("helping", silent || checking || open && grammar.is("help_request")),
         ("wanting", open && grammar.is("plain_wish")),
         ("social", social),
         ("thanked", social || unasked && told && grammar.has("thanking")),

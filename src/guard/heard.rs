@@ -4,6 +4,7 @@ use super::Guard;
 use super::claims::Binding;
 use super::gates;
 use super::sentence::Sentence;
+use crate::spoken::Value;
 use crate::store::{ItemIx, Subject};
 
 /// Longer speech is not read, and then no reply that depends on it is clean.
@@ -37,8 +38,18 @@ impl Heard {
         let binding = Binding::new(&guard.store, &words, focus, focus);
         let (subjects, unknown_kinds) = (binding.topic(), binding.unknown_kinds());
         let is_polar = gates::is_polar(&words);
-        let gates = if was_read { gates::opened_by(&words, is_polar) } else { Vec::new() };
+        let is_sold_out = subjects.iter().any(|&subject| is_sold_out(guard, subject));
+        let gates =
+            if was_read { gates::opened_by(&words, is_polar, is_sold_out) } else { Vec::new() };
         let is_question = is_polar || words.grammar.has("open_question");
         Self { words, subjects, unknown_kinds, is_polar, is_question, gates }
     }
+}
+
+fn is_sold_out(guard: &Guard, subject: Subject) -> bool {
+    let mut stock = guard.store.field_ixs().filter(|&field| guard.cues.means("stock", field));
+    stock.any(|field| match guard.store.value(subject, field) {
+        Some(Value::Number(count)) => count.is_zero() || count.is_sign_negative(),
+        value => value == Some(&Value::Flag(false)),
+    })
 }

@@ -114,7 +114,9 @@ impl Sentence {
             [_, last] | [_, _, last] => known == 0 && !self.is_capitalised(last),
             _ => known * 4 < own.len(),
         };
-        is_strange || self.tokens.iter().any(|token| token.text.contains(is_foreign))
+        // Tokens have lost their accents. One among mostly known words is only a "café".
+        let is_accented = self.text.contains(is_foreign) && known * 2 < own.len();
+        is_strange || is_accented || self.tokens.iter().any(|token| token.text.contains(is_foreign))
     }
 
     pub fn is_capitalised(&self, at: usize) -> bool {
