@@ -16,7 +16,7 @@ pub(super) fn is_polar(words: &Sentence) -> bool {
     inverted | intoned != 0 || words.grammar.has("indirect_question")
 }
 
-/// The gates that these words open. `is_sold_out` is whether an item that they are about is.
+/// The gates that these words open. `is_sold_out` is whether they are about a sold-out item.
 pub(super) fn opened_by(words: &Sentence, is_polar: bool, is_sold_out: bool) -> Vec<&'static str> {
     let grammar = &words.grammar;
     // What the guard cannot read might be a question.
