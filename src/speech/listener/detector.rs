@@ -13,8 +13,8 @@ const ONSET: usize = 4;
 /// Half as many will do where a sound of this many frames swells into them, as "sh" does in "shop".
 /// A clatter only fades.
 const SWELL: usize = 6;
-/// Below this many dB over the background, a soft syllable can pass for a pause.
-pub const CLEAR: f32 = 20.0;
+/// How many dB over the background that sound must stay.
+const AUDIBLE: f32 = 12.0;
 /// Frames that only say what the background is like, unless they are louder than any room.
 const FIRST_FRAMES: usize = 8;
 const LOUDEST_ROOM: f32 = -35.0;
@@ -55,7 +55,7 @@ pub struct Detector {
     /// How much the background itself sounds like a voice.
     chatter: f32,
     voiced: usize,
-    /// The length and the highest level of the clear sound that is going on.
+    /// The length and the highest level of the audible sound that is going on.
     sound: (usize, f32),
 }
 
@@ -99,8 +99,8 @@ impl Detector {
 
     fn swells(&mut self, level: f32) -> bool {
         let (frames, loudest) = self.sound;
-        let is_clear = level - self.floor >= CLEAR;
-        self.sound = if is_clear { (frames + 1, loudest.max(level)) } else { (0, SILENCE) };
+        let is_audible = level - self.floor >= AUDIBLE;
+        self.sound = if is_audible { (frames + 1, loudest.max(level)) } else { (0, SILENCE) };
         self.sound.0 >= SWELL && level > loudest - 3.0
     }
 

@@ -46,7 +46,7 @@ impl Closure {
     /// rarely over 600.
     const fn pause(self) -> usize {
         frames(match self {
-            Self::Complete => 144,
+            Self::Complete => 112,
             Self::Likely => 400,
             Self::Open => 800,
             Self::Dangling => 1_300,

@@ -64,7 +64,7 @@ impl Bench {
 #[test]
 fn the_wait_depends_on_the_words() {
     use Closure::*;
-    for (closure, wait) in [(Complete, 144), (Likely, 400), (Open, 800), (Dangling, 1_300)] {
+    for (closure, wait) in [(Complete, 112), (Likely, 400), (Open, 800), (Dangling, 1_300)] {
         let mut bench = Bench::new(closure);
         let end = bench.play(&WORDS);
         bench.wait(2_000);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::detector::{CLEAR, Detector, FRAME, Frame};
+use super::detector::{Detector, FRAME, Frame};
 
 /// Frames kept before the speech, whose first consonant is too soft to detect.
 const LEAD: usize = 14;
@@ -10,6 +10,8 @@ const LEAD: usize = 14;
 pub const TAIL: usize = 20;
 /// Consecutive frames that count as speech going on. Fewer are a click or a breath.
 const RUN: usize = 3;
+/// Below this many dB over the background, a soft syllable can pass for a pause.
+const CLEAR: f32 = 20.0;
 /// A phrase that is not that clear, and this many dB softer than the speaker, is someone else's.
 const CHATTER: f32 = 6.0;
 
