@@ -37,7 +37,7 @@ const STORE: &str = r#"
 /// A kind of question, its words, and the ID that it must get.
 const QUESTIONS: [(&str, &str, &str); 5] = [
     ("by rule", "how much is the {name}", ".price"),
-    ("by selector", "what would I have to fork out for the {name}", ".price"),
+    ("by selector", "tell me what I'd be paying for the {name}", ".price"),
     ("near miss", "how much is the folding {name}", "fallback"),
     ("ambiguous", "how much is a hammer", "clarify"),
     ("search", "what is the cheapest thing under 3 kg", "best"),

@@ -4,7 +4,6 @@ use super::Guard;
 use super::claims::Binding;
 use super::gates;
 use super::sentence::Sentence;
-use crate::spoken::Value;
 use crate::store::{ItemIx, Subject};
 
 /// Longer speech is not read, and then no reply that depends on it is clean.
@@ -48,8 +47,5 @@ impl Heard {
 
 fn is_sold_out(guard: &Guard, subject: Subject) -> bool {
     let mut stock = guard.store.field_ixs().filter(|&field| guard.cues.means("stock", field));
-    stock.any(|field| match guard.store.value(subject, field) {
-        Some(Value::Number(count)) => count.is_zero() || count.is_sign_negative(),
-        value => value == Some(&Value::Flag(false)),
-    })
+    stock.any(|field| guard.store.is_sold_out(subject, field))
 }

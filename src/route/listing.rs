@@ -64,7 +64,7 @@ pub fn run(store: &Store, search: &Search) -> Found {
             let verdicts =
                 || search.filters.iter().map(|filter| meets(store, subject, filter)).chain(ranked);
             if verdicts().any(|verdict| verdict == Some(false))
-                || stock.is_some_and(|stock| is_sold_out(store, subject, stock))
+                || stock.is_some_and(|stock| store.is_sold_out(subject, stock))
             {
                 continue;
             }
@@ -90,14 +90,6 @@ pub fn run(store: &Store, search: &Search) -> Found {
         });
     }
     found
-}
-
-fn is_sold_out(store: &Store, subject: Subject, stock: FieldIx) -> bool {
-    match store.value(subject, stock) {
-        Some(Value::Flag(in_stock)) => !in_stock,
-        Some(Value::Number(count)) => count.is_zero() || count.is_sign_negative(),
-        _ => false,
-    }
 }
 
 /// The lines that tell what was found, and the subjects that they name.

@@ -213,6 +213,15 @@ impl Store {
         self.own_value(self.fact(subject, field)?)
     }
 
+    /// Whether a field of stock, which is a flag or a count, says that none is left.
+    pub fn is_sold_out(&self, subject: Subject, stock: FieldIx) -> bool {
+        match self.value(subject, stock) {
+            Some(Value::Flag(in_stock)) => !in_stock,
+            Some(Value::Number(count)) => count.is_zero() || count.is_sign_negative(),
+            _ => false,
+        }
+    }
+
     /// The facts that answer a question about a subject: its own, or else each variant's.
     pub fn facts_about(&self, subject: Subject, field: FieldIx) -> Vec<Fact> {
         match (self.fact(subject, field), subject.variant) {
