@@ -10,7 +10,7 @@ pub const FRAME: usize = 256;
 const SILENCE: f32 = -70.0;
 /// Frames of voice that make an onset.
 const ONSET: usize = 4;
-/// Half as many will do where a sound of this many frames swells into them, as "sh" does in "shop".
+/// One will do where a sound of this many frames swells into it, as "sh" does in "shop".
 /// A clatter only fades.
 const SWELL: usize = 6;
 /// How many dB over the background that sound must stay.
@@ -89,7 +89,7 @@ impl Detector {
             (true, true) => self.voiced + 1,
             (true, false) => self.voiced.saturating_sub(1),
         };
-        let needed = if self.swells(level) { ONSET / 2 } else { ONSET };
+        let needed = if self.swells(level) { 1 } else { ONSET };
         self.follow_background(level, score < 0.5 || is_tone);
         if waiting && self.voiced == 0 {
             self.chatter += 0.04 * (score - self.chatter);
