@@ -34,11 +34,14 @@ async fn talk(address: &str, questions: &[Vec<f32>], seed: usize) -> Result<Vec<
         let began = Instant::now();
         let spoke = caller.say(&questions[rng.usize(..questions.len())]).await?;
         loop {
+            // An answer that speech went on over does not count.
+            let mut starts = caller.events.iter().filter(|(_, it)| it["type"] == "speech.started");
+            let started = starts.next_back().map_or(began, |(at, _)| began.max(*at));
             if let Some((_, error)) = caller.first("error", began) {
                 ensure!(error["code"] == "busy", "{error}");
                 break;
-            } else if let Some((at, _)) = caller.first("audio", spoke) {
-                waits.push(at - spoke);
+            } else if let Some((at, _)) = caller.first("audio", started) {
+                waits.push(at.saturating_duration_since(spoke));
                 break;
             }
             caller.tick(spoke).await?;

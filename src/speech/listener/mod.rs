@@ -43,10 +43,10 @@ pub enum Closure {
 
 impl Closure {
     /// The pause that ends a turn. In real orders the longest pause is 110 ms at the median, and
-    /// rarely over 600.
+    /// rarely over 600. Under 128 ms it can be the silence within a word such as "nuts".
     const fn pause(self) -> usize {
         frames(match self {
-            Self::Complete => 112,
+            Self::Complete => 128,
             Self::Likely => 400,
             Self::Open => 800,
             Self::Dangling => 1_300,
@@ -180,6 +180,17 @@ impl Listener {
     pub fn heard(&mut self, text: String, closure: Closure) {
         let turn = &mut self.turn;
         if std::mem::take(&mut turn.waiting) {
+            if turn.stage == Stage::Answered {
+                if turn
+                    .heard
+                    .as_ref()
+                    .is_none_or(|(answered, _)| letters(answered).eq(letters(&text)))
+                {
+                    return;
+                }
+                turn.stage = Stage::Speaking;
+                self.events.push_back(Event::Resumed);
+            }
             let is_new = turn.heard.as_ref().is_none_or(|(last, _)| *last != text);
             if is_new && !text.is_empty() {
                 self.events.push_back(Event::Partial(text.clone()));
@@ -192,7 +203,7 @@ impl Listener {
     pub fn failed(&mut self) {
         let turn = &mut self.turn;
         turn.heard = None;
-        if std::mem::take(&mut turn.waiting) && turn.needs_words() {
+        if std::mem::take(&mut turn.waiting) && turn.needs_words() && self.is_mid_speech() {
             self.void(Void::Lost);
         }
     }
@@ -268,9 +279,7 @@ impl Listener {
             Stage::Speaking if length - pause > LONGEST => self.void(Void::TooLong),
             Stage::Speaking => {
                 if let Some(urgent) = turn.wants_recognition() {
-                    (turn.asked, turn.waiting) = (length, true);
-                    self.events
-                        .push_back(Event::Recognize { samples: turn.sound.speech(), urgent });
+                    self.events.push_back(turn.ask(urgent));
                 } else if let Some(text) = turn.finished() {
                     if text.is_empty() {
                         self.events.push_back(Event::Void(Void::Wordless));
@@ -283,6 +292,13 @@ impl Listener {
             }
             Stage::Quiet => {
                 self.events.extend(std::mem::take(&mut turn.ended).then_some(Event::Ended))
+            }
+            Stage::Answered if turn.waiting => {}
+            // A consonant came after the answer, and may have made "not" into "nuts".
+            Stage::Answered
+                if turn.looked_after().is_none() && (turn.ended || pause >= FIRST_LOOK) =>
+            {
+                self.events.push_back(turn.ask(true))
             }
             _ if turn.ended || pause >= Closure::Open.pause() => {
                 self.events.extend(turn.ended.then_some(Event::Ended));
@@ -306,6 +322,11 @@ impl Default for Listener {
 }
 
 impl Turn {
+    fn ask(&mut self, urgent: bool) -> Event {
+        (self.asked, self.waiting) = (self.sound.len(), true);
+        Event::Recognize { samples: self.sound.speech(), urgent }
+    }
+
     /// How much of the present pause the last request held. `None` if there has been speech since.
     fn looked_after(&self) -> Option<usize> {
         self.sound.pause().checked_sub(self.sound.len() - self.asked)
@@ -337,4 +358,9 @@ impl Turn {
             if *closure == Closure::Complete && self.sound.is_clear() { FIRST_LOOK } else { TAIL };
         (self.ended || (seen >= enough && self.sound.pause() >= closure.pause())).then_some(text)
     }
+}
+
+/// The recogniser changes its mind about capitals and commas freely.
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }

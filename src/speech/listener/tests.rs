@@ -10,6 +10,8 @@ static WORDS: LazyLock<Vec<f32>> = LazyLock::new(|| say("Where are we now?"));
 struct Bench {
     listener: Listener,
     closure: Closure,
+    /// Given in place of the length.
+    text: Option<&'static str>,
     now: usize,
     /// Each event that is not about recognition, and its time in milliseconds.
     log: Vec<(usize, Event)>,
@@ -17,7 +19,8 @@ struct Bench {
 
 impl Bench {
     fn new(closure: Closure) -> Self {
-        let mut bench = Self { listener: Listener::new(), closure, now: 0, log: Vec::new() };
+        let mut bench =
+            Self { listener: Listener::new(), closure, text: None, now: 0, log: Vec::new() };
         bench.wait(320);
         bench
     }
@@ -39,7 +42,8 @@ impl Bench {
         while let Some(event) = self.listener.poll() {
             match event {
                 Event::Recognize { samples, .. } => {
-                    self.listener.heard(samples.len().to_string(), self.closure)
+                    let text = self.text.map_or_else(|| samples.len().to_string(), String::from);
+                    self.listener.heard(text, self.closure)
                 }
                 Event::Partial(_) => {}
                 event => self.log.push((self.now / 16, event)),
@@ -64,7 +68,7 @@ impl Bench {
 #[test]
 fn the_wait_depends_on_the_words() {
     use Closure::*;
-    for (closure, wait) in [(Complete, 112), (Likely, 400), (Open, 800), (Dangling, 1_300)] {
+    for (closure, wait) in [(Complete, 128), (Likely, 400), (Open, 800), (Dangling, 1_300)] {
         let mut bench = Bench::new(closure);
         let end = bench.play(&WORDS);
         bench.wait(2_000);
@@ -82,6 +86,24 @@ fn the_silence_before_a_last_consonant_does_not_end_the_turn() {
         bench.wait(1_000);
         assert_eq!(bench.kinds(), "Started Final");
         assert!(bench.log[1].0 > end, "{end} {:?}", bench.log);
+    }
+}
+
+#[test]
+fn a_consonant_after_the_answer_withdraws_it_only_if_the_words_change() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise: Vec<f32> = (0..1_200).map(|_| 0.05 * rng.f32()).collect();
+    let hiss: Vec<f32> = noise.array_windows().map(|[a, b]| a - b).collect();
+    for (text, kinds) in [(None, "Started Final Resumed Final"), (Some("same"), "Started Final")] {
+        let mut bench = Bench { text, ..Bench::new(Closure::Complete) };
+        bench.play(&WORDS);
+        while bench.kinds() != "Started Final" {
+            bench.wait(10);
+        }
+        bench.play(&hiss);
+        bench.wait(1_000);
+        assert_eq!(bench.kinds(), kinds);
+        assert!(!bench.listener.is_busy());
     }
 }
 

@@ -41,7 +41,7 @@ impl Utterance {
         Some(utterance)
     }
 
-    /// With `follow` false, nothing short of a new onset counts as speech.
+    /// With `follow` false, only a new onset or a word's last consonant counts as speech.
     pub fn push(&mut self, samples: &[f32; FRAME], frame: Frame, follow: bool) {
         if !self.has_begun() && self.frames.len() >= 2 * LEAD {
             self.frames.remove(0);
@@ -63,7 +63,7 @@ impl Utterance {
         let is_sound = frame.is_sound(*peak);
         if frame.is_onset || (follow && goes_on) {
             (self.spoke, self.voiced) = (self.frames.len(), self.frames.len());
-        } else if follow && is_sound && self.is_clear() && self.frames.len() - self.voiced <= TAIL {
+        } else if is_sound && self.is_clear() && self.frames.len() - self.voiced <= TAIL {
             // The last sound of "milk" or "nuts" comes after a silence, and is not like a voice.
             self.spoke = self.frames.len();
         }
