@@ -54,11 +54,10 @@ pub fn tokens(text: &str) -> Vec<Token> {
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
         let detached = !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.');
-        let signs = |c: char| c.is_ascii_digit() || currency::is_sign(c.encode_utf8(&mut [0; 4]));
         let (length, folded) = match first {
             '0'..='9' => digits(rest),
             '.' if detached && rest[1..].starts_with(|c: char| c.is_ascii_digit()) => digits(rest),
-            '-' | '−' if detached && rest[first.len_utf8()..].starts_with(signs) => {
+            '-' | '−' if detached && starts_an_amount(&rest[first.len_utf8()..]) => {
                 (first.len_utf8(), "minus".into())
             }
             '&' => (1, "and".into()),
@@ -77,6 +76,16 @@ pub fn tokens(text: &str) -> Vec<Token> {
         at += length;
     }
     tokens
+}
+
+/// Whether the text begins as "4", "$4" or "BRL 4" does.
+fn starts_an_amount(text: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let has_code = |(code, rest): (&str, &str)| {
+        rest.trim_start().starts_with(is_digit) && currency::is_sign(&code.to_ascii_lowercase())
+    };
+    text.starts_with(|c: char| is_digit(c) || currency::is_sign(c.encode_utf8(&mut [0; 4])))
+        || text.split_at_checked(3).is_some_and(has_code)
 }
 
 fn gap(c: char) -> Option<Gap> {

@@ -56,6 +56,11 @@ fn a_near_figure_is_another_figure() {
 }
 
 #[test]
+fn a_minus_before_a_currency_code_is_read() {
+    assert_eq!(read("-BRL 2.50")[0].readings, [Reading::Money(Decimal::new(-250, 2))]);
+}
+
+#[test]
 fn a_figure_keeps_its_place_in_the_text() {
     let text = "Café: from ten to five, or €3 each";
     let found: Vec<_> = read(text).into_iter().map(|figure| &text[figure.span]).collect();
