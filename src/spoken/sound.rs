@@ -68,8 +68,9 @@ impl Sound {
         let mut row = Vec::with_capacity(b.len());
         let mut last = 0.0;
         for j in 0..b.len() {
-            last += omission(b, j);
-            row.push((omission(b, j), last));
+            let left_out = omission(b, j);
+            last += left_out;
+            row.push((left_out, last));
         }
         let (mut first, mut after_vowel) = (0.0, false);
         for (i, &sound) in a.iter().enumerate() {

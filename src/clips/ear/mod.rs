@@ -2,7 +2,7 @@
 
 mod compare;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use self::compare::{Part, Weight, agrees, parts};
 use super::{Clip, Error};
@@ -24,8 +24,8 @@ const PLAYBACK_RATES: [u32; 2] = [Clip::RATE, Clip::RATE / 100 * 92];
 #[derive(Default)]
 pub struct Ear {
     values: HashSet<String>,
-    /// Each respelling, and the usual spelling in which the recogniser knows the word.
-    respelled: Vec<(String, String)>,
+    /// The author's respellings, by the usual spelling in which the recogniser knows the word.
+    respellings: HashMap<String, String>,
 }
 
 impl Ear {
@@ -54,10 +54,9 @@ impl Ear {
             .flat_map(|value| [words(value), words(&store.speak(value))])
             .flatten();
         let is_telling = |word: &String| word.len() > 2 && word != "and" && word != "the";
-        let respelled = store.pronounce().iter().map(|(usual, new)| (new.clone(), usual.clone()));
         Self {
             values: words.filter(is_telling).map(|word| singular(&word).into_owned()).collect(),
-            respelled: respelled.collect(),
+            respellings: store.pronounce().clone(),
         }
     }
 
@@ -78,8 +77,8 @@ impl Ear {
     }
 
     fn expected(&self, spoken: &str, meant: &[Part]) -> Vocabulary {
-        let respelled = self.respelled.iter().filter(|(new, _)| spoken.contains(new));
-        let usual: Vec<_> = respelled.flat_map(|(_, usual)| parts(usual, &self.values)).collect();
+        let respelled = self.respellings.iter().filter(|(_, new)| spoken.contains(*new));
+        let usual: Vec<_> = respelled.flat_map(|(usual, _)| parts(usual, &self.values)).collect();
         let mut vocabulary = Vocabulary::default();
         // Expecting a figure or a negation would help the recogniser to hear one that is not there.
         for part in meant.iter().chain(&usual).filter(|part| part.weight <= Weight::Value) {
